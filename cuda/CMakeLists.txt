@@ -1,0 +1,28 @@
+set(sources
+  cuda_backend.cpp dense_algebra.cpp elementwise.cu gpu.cpp kernel_block.cu kernel_product.cu sort.cu sweep.cu
+  top.cu)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(GREEDY_CUDA_SOURCES ${sources} PARENT_SCOPE) # The emulator compiles the same files.
+
+if(GREEDY_SANITIZER)
+  return() # Sanitizers see CUDA code through the emulator only.
+endif()
+
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # Does not know nvcc's flag for C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+
+add_library(greedy_cuda_backend MODULE ${sources})
+set_target_properties(greedy_cuda_backend PROPERTIES
+  CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Shared CUDA_VISIBILITY_PRESET hidden)
+greedy_expose_headers(greedy_cuda_backend PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_source_files_properties(cuda_backend.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_BUILD_ID="${GREEDY_BUILD_ID}")
+target_compile_options(greedy_cuda_backend PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
+if(GREEDY_WARNINGS_AS_ERRORS)
+  target_compile_options(greedy_cuda_backend PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xptxas=-warn-spills,-warn-lmem-usage,-Werror>")
+endif()
+target_link_libraries(greedy_cuda_backend PRIVATE greedy_backend CUDA::cudart CUDA::cublas CUDA::cusolver)
+target_link_options(greedy_cuda_backend PRIVATE LINKER:--no-undefined)
+add_dependencies(greedy_cuda greedy_cuda_backend)

@@ -1,0 +1,104 @@
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "backend/module.hpp"
+#include "cuda/dense_algebra.hpp"
+#include "cuda/primitives.hpp"
+#include "greedy/error.hpp"
+
+namespace greedy::cuda {
+namespace {
+
+BackendTraits traits_of(const Gpu& gpu) {
+  const cudaDeviceProp& card = gpu.properties();
+  return {.device = Device::cuda,
+          .memory = Memory::device,
+          .description = std::string(card.name) + ", compute capability " + std::to_string(card.major) + "." +
+                         std::to_string(card.minor) + ", " +
+                         describe_bytes(static_cast<double>(card.totalGlobalMem)),
+          .memory_budget = gpu.memory_budget(),
+          .fast_single = true,
+          .cache_bytes = card.l2CacheSize,
+          .operations_per_byte = 11};  // An H100's data sheet: 33e12 multiply-adds and 3e12 bytes a second.
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(std::unique_ptr<Gpu> gpu)
+      : Backend(traits_of(*gpu)), gpu_(std::move(gpu)), dense_(*gpu_) {}
+
+  void upload(const void* host, void* to, Index bytes) override { gpu_->upload(host, to, bytes); }
+  void download(const void* from, void* host, Index bytes) override { gpu_->download(from, host, bytes); }
+  bool can_access(const void* address) override { return gpu_->owns(address); }
+  void synchronize() override { gpu_->synchronize(); }
+
+  void for_each(Index rows, Index columns, const Map& map) override {
+    cuda::for_each(*gpu_, rows, columns, map);
+  }
+  Tally reduce(Index rows, const Reduction& reduction) override {
+    return cuda::reduce(*gpu_, rows, reduction);
+  }
+
+  void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override {
+    cuda::kernel_block(*gpu_, pairs, out);
+  }
+  void kernel_block(const Pairs<float>& pairs, Matrix<float> out) override {
+    cuda::kernel_block(*gpu_, pairs, out);
+  }
+
+  void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
+                      Vector<double> out) override {
+    cuda::kernel_product(*gpu_, pairs, entries, v, out);
+  }
+  void kernel_product(const Pairs<float>& pairs, Entries entries, Vector<const double> v,
+                      Vector<double> out) override {
+    cuda::kernel_product(*gpu_, pairs, entries, v, out);
+  }
+
+  void sweep(Matrix<const double> a, Vector<const double> v, Vector<double> out) override {
+    cuda::sweep(*gpu_, a, v, out);
+  }
+  void sweep(Matrix<const float> a, Vector<const double> v, Vector<double> out) override {
+    cuda::sweep(*gpu_, a, v, out);
+  }
+
+  void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
+    cuda::top(*gpu_, scores, indices, values);
+  }
+
+  void multiply(const Product<double>& product) override { dense_.multiply(product); }
+  void multiply(const Product<float>& product) override { dense_.multiply(product); }
+  bool cholesky(Matrix<double> a) override { return dense_.cholesky(a); }
+
+  void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) override {
+    dense_.solve_triangular(r, transpose, b);
+  }
+
+  void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) override {
+    dense_.symmetric_eigen(a, eigenvalues);
+  }
+
+ private:
+  void* allocate_bytes(Index bytes) override try {
+    return gpu_->allocate(bytes);
+  } catch (const MemoryError&) {
+    return nullptr;
+  }
+  void release_bytes(void* memory) noexcept override { gpu_->release(memory); }
+
+  std::unique_ptr<Gpu> gpu_;
+  DenseAlgebra dense_;
+};
+
+std::unique_ptr<Backend> create_backend(const ContextOptions& options) {
+  return std::make_unique<CudaBackend>(std::make_unique<Gpu>(options));
+}
+
+}  // namespace
+}  // namespace greedy::cuda
+
+const greedy::CudaModule* greedy_cuda_module() {
+  static constexpr greedy::CudaModule kModule{GREEDY_BUILD_ID, greedy::cuda::create_backend};
+  return &kModule;
+}

@@ -1,0 +1,116 @@
+#include "cuda/dense_algebra.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "greedy/error.hpp"
+
+namespace greedy::cuda {
+namespace {
+
+void check(cublasStatus_t status, const char* call) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  throw DeviceError(std::string(call) + " failed: " + cublasGetStatusString(status));
+}
+
+void check(cusolverStatus_t status, const char* call) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  throw DeviceError(std::string(call) + " failed with cuSOLVER status " + std::to_string(status));
+}
+
+cublasOperation_t operation(Transpose transpose) {
+  return transpose == Transpose::yes ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
+template <class Routine, class T>
+void gemm(Routine routine, cublasHandle_t handle, const Product<T>& product) {
+  const Elements a(product.a);
+  const Elements b(product.b);
+  const Elements out(product.out);
+  check(routine(handle, operation(product.transpose_a), CUBLAS_OP_N, product.out.rows(),
+                product.out.columns(), product.b.rows(), &product.alpha, a.data, a.stride, b.data, b.stride,
+                &product.beta, out.data, out.stride),
+        "cuBLAS gemm");
+}
+
+}  // namespace
+
+cublasHandle_t DenseAlgebra::blas() {
+  if (!blas_) {
+    cublasHandle_t handle = nullptr;
+    check(cublasCreate(&handle), "cublasCreate");
+    decltype(blas_) owned(handle);
+    check(cublasSetStream(handle, gpu_.stream()), "cublasSetStream");
+    blas_ = std::move(owned);
+  }
+  return blas_.get();
+}
+
+cusolverDnHandle_t DenseAlgebra::solver() {
+  if (!solver_) {
+    cusolverDnParams_t options = nullptr;
+    check(cusolverDnCreateParams(&options), "cusolverDnCreateParams");
+    solver_options_.reset(options);
+    cusolverDnHandle_t handle = nullptr;
+    check(cusolverDnCreate(&handle), "cusolverDnCreate");
+    decltype(solver_) owned(handle);
+    check(cusolverDnSetStream(handle, gpu_.stream()), "cusolverDnSetStream");
+    solver_ = std::move(owned);
+  }
+  return solver_.get();
+}
+
+template <class Query, class Routine, class... Arguments>
+int DenseAlgebra::run_solver(const char* name, Query query, Routine routine, Arguments... arguments) {
+  cusolverDnHandle_t handle = solver();
+  std::size_t device_bytes = 0;
+  std::size_t host_bytes = 0;
+  check(query(handle, solver_options_.get(), arguments..., &device_bytes, &host_bytes), name);
+
+  // `info` lives on the device, after the workspace, and a success status does not mean that it is zero.
+  const Index info_position = ceil_div(static_cast<Index>(device_bytes), kSizeOf<int>);
+  int* workspace = gpu_.workspace<int>(info_position + 1);
+  host_workspace_.resize(std::max(host_workspace_.size(), host_bytes));
+  check(routine(handle, solver_options_.get(), arguments..., workspace, device_bytes, host_workspace_.data(),
+                host_bytes, workspace + info_position),
+        name);
+  int info = 0;
+  gpu_.download(workspace + info_position, &info, sizeof info);
+  if (info < 0) throw DeviceError(std::string(name) + " refused its argument " + std::to_string(-info));
+  return info;
+}
+
+void DenseAlgebra::multiply(const Product<double>& product) {
+  if (product.out.columns() > 1) return gemm(cublasDgemm_64, blas(), product);
+  const Elements a(product.a);
+  check(cublasDgemv_64(blas(), operation(product.transpose_a), product.a.rows(), product.a.columns(),
+                       &product.alpha, a.data, a.stride, Elements(product.b).data, 1, &product.beta,
+                       Elements(product.out).data, 1),
+        "cublasDgemv");
+}
+
+void DenseAlgebra::multiply(const Product<float>& product) { gemm(cublasSgemm_64, blas(), product); }
+
+bool DenseAlgebra::cholesky(Matrix<double> a) {
+  return run_solver("cusolverDnXpotrf", cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_UPPER,
+                    a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F) == 0;
+}
+
+void DenseAlgebra::solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) {
+  const double one = 1;
+  check(cublasDtrsm_64(blas(), CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, operation(transpose),
+                       CUBLAS_DIAG_NON_UNIT, b.rows(), b.columns(), &one, Elements(r).data,
+                       Elements(r).stride, Elements(b).data, Elements(b).stride),
+        "cublasDtrsm");
+}
+
+void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) {
+  if (run_solver("cusolverDnXsyevd", cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, CUSOLVER_EIG_MODE_VECTOR,
+                 CUBLAS_FILL_MODE_UPPER, a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride,
+                 CUDA_R_64F, Elements(eigenvalues).data, CUDA_R_64F) != 0) {
+    throw DeviceError("cusolverDnXsyevd did not converge");
+  }
+}
+
+}  // namespace greedy::cuda

@@ -1,0 +1,42 @@
+// Everything that only nvcc can compile: launch syntax, shared memory and PTX.
+// The emulator replaces this header, and "cuda/thrust_policy.cuh", with twins for the host compiler.
+#pragma once
+
+#include <cuda_pipeline.h>
+#include <cuda_runtime.h>
+
+namespace greedy::cuda {
+
+template <class... Parameters>
+void enqueue_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
+                    Parameters... arguments) {
+  kernel<<<grid, block, 0, stream>>>(arguments...);
+}
+
+/// The block's one uninitialized instance of T in shared memory.
+template <class T>
+__device__ __forceinline__ T& shared() {
+  __shared__ T instance;
+  return instance;
+}
+
+/// 2^x in one instruction of the special function unit: two roundings of error, and zero for subnormals.
+__device__ __forceinline__ float fast_exp2(float x) {
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
+  return power;
+}
+
+/// Starts a copy from global to shared memory that, from sm_80 on, bypasses the registers.
+template <class T>
+__device__ __forceinline__ void copy_async(T* to_shared, const T* from_global) {
+  __pipeline_memcpy_async(to_shared, from_global, sizeof(T));
+}
+
+/// Completes this thread's copies. Other threads see them after a barrier.
+__device__ __forceinline__ void wait_for_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
+
+}  // namespace greedy::cuda

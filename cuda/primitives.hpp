@@ -1,0 +1,31 @@
+// The custom kernels behind `Backend`, which documents them. Each only queues work, unless it returns a
+// value.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "cuda/gpu.hpp"
+
+namespace greedy::cuda {
+
+void for_each(Gpu& gpu, Index rows, Index columns, const Map& map);
+Tally reduce(Gpu& gpu, Index rows, const Reduction& reduction);
+
+/// out[i] = the sum of row i of `partials`, in a fixed order.
+void sum_partials(Gpu& gpu, Matrix<const double> partials, Vector<double> out);
+
+template <class T>
+void kernel_block(Gpu& gpu, const Pairs<T>& pairs, Matrix<T> out);
+
+template <class T>
+void kernel_product(Gpu& gpu, const Pairs<T>& pairs, Entries entries, Vector<const double> v,
+                    Vector<double> out);
+
+template <class T>
+void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> out);
+
+void top(Gpu& gpu, Vector<const double> scores, Vector<Index> indices, Vector<double> values);
+
+/// `top` by sorting everything, for counts too large for the partial sort.
+void top_by_sorting(Gpu& gpu, Vector<const double> scores, Vector<Index> indices, Vector<double> values);
+
+}  // namespace greedy::cuda

@@ -1,0 +1,30 @@
+// The one file that includes Thrust, which is slow to compile.
+#include <thrust/copy.h>
+#include <thrust/functional.h>
+#include <thrust/sequence.h>
+#include <thrust/sort.h>
+#include <thrust/system/system_error.h>
+
+#include "cuda/primitives.hpp"
+#include "cuda/thrust_policy.cuh"
+#include "greedy/error.hpp"
+
+namespace greedy::cuda {
+
+void top_by_sorting(Gpu& gpu, Vector<const double> scores, Vector<Index> indices, Vector<double> values) try {
+  const Index size = scores.rows();
+  const Index count = indices.rows();
+  auto* keys = gpu.workspace<double>(2 * size);
+  auto* order = reinterpret_cast<Index*>(keys + size);
+  with_thrust(gpu, [=](auto policy) {
+    thrust::copy_n(policy, Elements(scores).data, size, keys);
+    thrust::sequence(policy, order, order + size);
+    thrust::stable_sort_by_key(policy, keys, keys + size, order, thrust::greater<double>());
+    thrust::copy_n(policy, keys, count, Elements(values).data);
+    thrust::copy_n(policy, order, count, Elements(indices).data);
+  });
+} catch (const thrust::system_error& error) {
+  throw DeviceError(std::string("sorting on the GPU failed: ") + error.what());
+}
+
+}  // namespace greedy::cuda

@@ -1,0 +1,50 @@
+add_library(greedy_headers INTERFACE)
+target_include_directories(greedy_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+
+greedy_layer(backend SOURCES backend.cpp host_backend.cpp transfer.cpp USES greedy_headers)
+greedy_layer(reference SOURCES reference_backend.cpp USES greedy_backend PRIVATE Eigen3::Eigen)
+greedy_layer(cpu
+  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp simd.cpp
+  USES greedy_backend
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
+greedy_layer(kernel SOURCES embedding.cpp evaluation.cpp USES greedy_backend PRIVATE fmt::fmt)
+greedy_layer(pursuit
+  SOURCES approximation.cpp dictionary.cpp distinct_rows.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp
+          pass.cpp scaling.cpp selection.cpp subspace.cpp update_rules.cpp validation.cpp
+  USES greedy_kernel)
+greedy_layer(io
+  SOURCES files.cpp model_file.cpp safetensors.cpp
+  USES greedy_headers
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
+greedy_layer(api
+  SOURCES backends.cpp checks.cpp context.cpp fit.cpp model.cpp names.cpp operations.cpp settings.cpp
+  USES greedy_pursuit
+  PRIVATE greedy_cpu greedy_reference fmt::fmt)
+set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")
+
+# The loader is a target of its own so that tests can link the emulated CUDA backend in its place.
+add_library(greedy_loader OBJECT api/cuda_loader.cpp)
+target_link_libraries(greedy_loader PUBLIC greedy_api PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_definitions(greedy_loader PRIVATE
+  GREEDY_BUILD_ID="${GREEDY_BUILD_ID}"
+  GREEDY_CUDA_MODULE="$<$<BOOL:${GREEDY_HAS_CUDA}>:libgreedy_cuda_backend.so>")
+
+add_library(greedy_cuda SHARED $<TARGET_OBJECTS:greedy_api> $<TARGET_OBJECTS:greedy_io>)
+add_library(greedy_cuda::greedy_cuda ALIAS greedy_cuda)
+target_link_libraries(greedy_cuda PRIVATE greedy_loader greedy_io)
+target_link_options(greedy_cuda PRIVATE LINKER:--exclude-libs,ALL)
+target_include_directories(greedy_cuda PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(greedy_cuda PUBLIC cxx_std_20)
+set_target_properties(greedy_cuda PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+if(GREEDY_COMMAND)
+  # libcsv is LGPL, so it is linked dynamically, and into the command only.
+  add_executable(greedy
+    cli/common_options.cpp cli/demo.cpp cli/fit.cpp cli/info.cpp cli/main.cpp cli/predict.cpp cli/progress.cpp
+    cli/report.cpp io/columns.cpp io/csv.cpp io/npy.cpp io/table.cpp)
+  greedy_expose_headers(greedy PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  target_include_directories(greedy SYSTEM PRIVATE ${GREEDY_LIBCSV_INCLUDE})
+  target_link_libraries(greedy PRIVATE
+    greedy_cuda greedy_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${GREEDY_LIBCSV})
+endif()

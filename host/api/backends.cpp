@@ -1,0 +1,78 @@
+#include "api/backends.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/cuda_loader.hpp"
+#include "cpu/cpu_backend.hpp"
+#include "greedy/error.hpp"
+#include "reference/reference_backend.hpp"
+
+namespace greedy {
+namespace {
+
+// Loading and initializing the CUDA libraries takes a good part of a second, so the first job to use them
+// must be one that keeps a CPU busy for about as long. Later ones only have to repay their transfers.
+constexpr double kOperationsToStartGpu = 1e11;
+constexpr double kOperationsToUseGpu = 2e9;
+
+std::unique_ptr<Backend> create(Device device, const ContextOptions& options) {
+  if (device == Device::cuda) return load_cuda_module().create_backend(options);
+  return device == Device::reference ? create_reference_backend(options) : create_cpu_backend(options);
+}
+
+}  // namespace
+
+double count_operations(Index rows, Index columns, Index features) {
+  return static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(features + 8);
+}
+
+bool any_on_device(std::initializer_list<View> views) {
+  return std::ranges::any_of(views, [](const View& view) { return view.memory == Memory::device; });
+}
+
+Backends::Backends(const ContextOptions& options) : options_(options) {
+  constexpr int kMostThreads = 1024;
+  if (options.threads && (*options.threads < 1 || *options.threads > kMostThreads)) {
+    throw SettingError(fmt::format("threads must be from 1 to {}, not {}", kMostThreads, *options.threads));
+  }
+  if (options.memory_budget && *options.memory_budget < 1) {
+    throw SettingError(fmt::format("memory_budget must be positive, not {}", *options.memory_budget));
+  }
+  if (options.device == Device::cuda) get(Device::cuda);
+}
+
+Backend& Backends::get(Device device) {
+  if (!created_.contains(device)) created_.emplace(device, create(device, options_));
+  return *created_.at(device);
+}
+
+bool Backends::has_gpu() {
+  if (!no_gpu_reason_.empty()) return false;
+  try {
+    get(Device::cuda);
+    return true;
+  } catch (const DeviceError& error) {
+    no_gpu_reason_ = error.what();
+    return false;
+  }
+}
+
+Placement Backends::place(const Job& job) {
+  if (options_.device != Device::automatic) {
+    if (job.data_on_device && options_.device != Device::cuda) {
+      throw DataError(
+          fmt::format("the data is in GPU memory, but the context's device is {}", name(options_.device)));
+    }
+    return {get(options_.device), "requested"};
+  }
+  if (job.data_on_device) return {get(Device::cuda), "the data is on the GPU"};
+  if (job.operations < (created_.contains(Device::cuda) ? kOperationsToUseGpu : kOperationsToStartGpu)) {
+    return {get(Device::cpu), "the job is too small to gain from a GPU"};
+  }
+  if (has_gpu()) return {get(Device::cuda), "the job is large"};
+  return {get(Device::cpu), no_gpu_reason_.c_str()};
+}
+
+}  // namespace greedy

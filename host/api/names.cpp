@@ -1,0 +1,57 @@
+#include "greedy/fit.hpp"
+
+namespace greedy {
+
+const char* name(Device device) {
+  switch (device) {
+    case Device::automatic: return "auto";
+    case Device::cuda: return "cuda";
+    case Device::cpu: return "cpu";
+    case Device::reference: return "reference";
+  }
+  return "unknown";
+}
+
+const char* name(Method method) {
+  switch (method) {
+    case Method::rpsgla: return "rpsgla";
+    case Method::rpgla: return "rpgla";
+    case Method::osgla: return "osgla";
+  }
+  return "unknown";
+}
+
+const char* name(Storage storage) {
+  switch (storage) {
+    case Storage::automatic: return "auto";
+    case Storage::stored_double: return "stored_double";
+    case Storage::stored_single: return "stored_single";
+    case Storage::recomputed: return "recomputed";
+  }
+  return "unknown";
+}
+
+const char* name(StopReason reason) {
+  switch (reason) {
+    case StopReason::iteration_limit: return "iteration_limit";
+    case StopReason::center_limit: return "center_limit";
+    case StopReason::tolerance: return "tolerance";
+    case StopReason::max_error: return "max_error";
+    case StopReason::stagnation: return "stagnation";
+    case StopReason::validation: return "validation";
+    case StopReason::exhausted: return "exhausted";
+    case StopReason::paper_rule: return "paper_rule";
+    case StopReason::cancelled: return "cancelled";
+  }
+  return "unknown";
+}
+
+const char* name(KernelFamily family) {
+  switch (family) {
+    case KernelFamily::gaussian: return "gaussian";
+    case KernelFamily::polynomial: return "polynomial";
+  }
+  return "unknown";
+}
+
+}  // namespace greedy

@@ -1,0 +1,97 @@
+#include "api/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "api/checks.hpp"
+#include "greedy/error.hpp"
+
+namespace greedy {
+namespace {
+
+constexpr Index kDefaultAtomsPerStep = 32;
+constexpr Index kDefaultMaxIterations = 300;
+/// Sampled steps rarely meet an atom twice, so centers would pile up without a limit.
+constexpr Index kDefaultSampledCenters = 2048;
+constexpr Index kLargestCount = Index{1} << 31;
+
+void require(bool condition, const char* message) {
+  if (!condition) throw SettingError(message);
+}
+
+void check_count(const char* name, std::optional<Index> count) {
+  if (count && (*count < 1 || *count > kLargestCount)) {
+    throw SettingError(fmt::format("{} must be from 1 to {}, not {}", name, kLargestCount, *count));
+  }
+}
+
+void check_range(const char* name, std::optional<double> value, const char* range, bool (*within)(double)) {
+  if (value && !(std::isfinite(*value) && within(*value))) {
+    throw SettingError(fmt::format("{} must be {}, not {}", name, range, *value));
+  }
+}
+
+void check_values(const Rpsgla& options) {
+  check_kernel(options.kernel);
+  check_count("atoms_per_step", options.atoms_per_step);
+  check_count("max_iterations", options.max_iterations);
+  check_count("max_centers", options.max_centers);
+  check_count("paper_rule_from", options.paper_rule_from);
+  check_count("candidates", options.candidates);
+  check_range("relative_gamma", options.relative_gamma, "from 1e-100 to 1e100",
+              [](double value) { return value >= 1e-100 && value <= 1e100; });
+  check_range("clip_bound", options.clip_bound, "positive", [](double value) { return value > 0; });
+  check_range("max_error", options.max_error, "at least 0", [](double value) { return value >= 0; });
+  check_range("tolerance", options.tolerance, "in [0, 1)",
+              [](double value) { return value >= 0 && value < 1; });
+  // Below 1e-7 the Gram matrix's rounding passes for directions, and the residual rises.
+  check_range("cutoff", options.cutoff, "in [1e-7, 1)",
+              [](double value) { return value >= 1e-7 && value < 1; });
+  require(!options.weakness.values.empty(), "weakness needs at least one value");
+  for (const double weakness : options.weakness.values) {
+    check_range("weakness", weakness, "in (0, 1]", [](double value) { return value > 0 && value <= 1; });
+  }
+}
+
+void check_combinations(const Settings& settings) {
+  const Rpsgla& options = settings.options;
+  require(settings.method != Method::rpgla || settings.atoms_per_step == 1,
+          "rpgla takes one atom per step; for more, use rpsgla");
+  require(!options.relative_gamma || !options.kernel.gamma, "give gamma or relative_gamma, not both");
+  require(options.clip || !options.clip_bound, "clip_bound is not used when clipping is off");
+  if (!options.candidates) return;
+  require(*options.candidates >= settings.atoms_per_step, "candidates must be at least atoms_per_step");
+  require(!options.centers, "candidates are drawn from the training rows, so centers cannot be given too");
+  require(std::ranges::all_of(options.weakness.values, [](double value) { return value == 1; }),
+          "sampled candidates certify no weakness; give one or the other");
+  require(options.storage == Storage::automatic || options.storage == Storage::recomputed,
+          "sampled candidates use no stored kernel matrix");
+}
+
+template <Method kMethod>
+Settings with_defaults(const PursuitOptions<kMethod>& options) {
+  const bool has_goal =
+      options.max_iterations || options.tolerance || options.max_error || options.paper_rule_from;
+  const Index usual_atoms = std::min(kDefaultAtomsPerStep, options.candidates.value_or(kDefaultAtomsPerStep));
+  return {.method = kMethod,
+          .options = options.template as<Method::rpsgla>(),
+          .atoms_per_step = options.atoms_per_step.value_or(kMethod == Method::rpgla ? 1 : usual_atoms),
+          .max_iterations = options.max_iterations.value_or(kDefaultMaxIterations),
+          .max_centers =
+              options.candidates ? options.max_centers.value_or(kDefaultSampledCenters) : options.max_centers,
+          .stop_on_validation = !has_goal,
+          .stop_on_stagnation = !options.max_iterations};
+}
+
+}  // namespace
+
+Settings resolve(const FitOptions& options) {
+  Settings settings = std::visit([](const auto& chosen) { return with_defaults(chosen); }, options);
+  check_values(settings.options);
+  check_combinations(settings);
+  return settings;
+}
+
+}  // namespace greedy

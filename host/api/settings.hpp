@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pursuit/settings.hpp"
+
+namespace greedy {
+
+/// Checks the caller's options and fills in the defaults. Throws `SettingError`.
+Settings resolve(const FitOptions& options);
+
+}  // namespace greedy

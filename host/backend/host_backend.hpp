@@ -1,0 +1,46 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace greedy {
+
+/// Half of the memory that this process may use: RAM, less any container or address-space limit.
+Index default_host_budget();
+
+/// The memory primitives of a backend that computes on the host.
+class HostBackend : public Backend {
+ public:
+  using Backend::Backend;
+
+  void upload(const void* host, void* to, Index bytes) final;
+  void download(const void* from, void* host, Index bytes) final;
+  bool can_access(const void* /*address*/) final { return true; }
+  void synchronize() final {}
+
+ protected:
+  void* allocate_bytes(Index bytes) final;
+  void release_bytes(void* memory) noexcept final;
+};
+
+template <class Functor>
+void map_serially(Index first_row, Index end_row, Index columns, Functor map) {
+  for (Index j = 0; j < columns; ++j) {
+    for (Index i = first_row; i < end_row; ++i) map(i, j);
+  }
+}
+
+/// Sums pairwise, so that rounding grows with the logarithm of the number of rows.
+template <class Functor>
+Tally reduce_serially(Index first_row, Index end_row, Functor reduction) {
+  Tally total{};
+  if (end_row - first_row <= 128) {
+    for (Index i = first_row; i < end_row; ++i) total.add(reduction(i));
+  } else {
+    const Index middle = first_row + (end_row - first_row) / 2;
+    total = reduce_serially(first_row, middle, reduction);
+    total.add(reduce_serially(middle, end_row, reduction));
+  }
+  return total;
+}
+
+}  // namespace greedy

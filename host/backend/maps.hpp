@@ -1,0 +1,230 @@
+// Elementwise steps, written once for every backend. `Backend::for_each` calls one for each (row, column),
+// in any order.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <variant>
+
+#include "backend/matrix.hpp"
+#include "backend/random.hpp"
+
+namespace greedy::maps {
+
+/// The score of an atom that must not be chosen. Real scores are never negative.
+inline constexpr double kUnavailable = -1;
+
+GREEDY_SHARED double read(const View& view, Index row, Index column) {
+  const Index at = row * view.row_stride + column * view.column_stride;
+  return view.scalar == Scalar::float32 ? static_cast<const float*>(view.data)[at]
+                                        : static_cast<const double*>(view.data)[at];
+}
+
+GREEDY_SHARED double clamp(double value, double lower, double upper) {
+  return value < lower ? lower : (value > upper ? upper : value);
+}
+
+struct Fill {
+  Elements<double> out;
+  double value;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = value; }
+};
+
+/// Copies between any two layouts and precisions.
+struct Copy {
+  View from;
+  MutableView to;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    const Index at = i * to.row_stride + j * to.column_stride;
+    if (to.scalar == Scalar::float32) {
+      static_cast<float*>(to.data)[at] = static_cast<float>(read(from, i, j));
+    } else {
+      static_cast<double*>(to.data)[at] = read(from, i, j);
+    }
+  }
+};
+
+template <class T>
+struct GatherRows {
+  Elements<const T> from;
+  Elements<const Index> rows;
+  Elements<T> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = from(rows[i], j); }
+};
+
+struct GatherColumns {
+  Elements<const double> from;
+  Elements<const Index> columns;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = from(i, columns[j]); }
+};
+
+struct ZeroRows {
+  Elements<const Index> rows;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(rows[i], j) = 0; }
+};
+
+/// out = (from - shift) * scale
+struct Normalize {
+  Elements<const double> from;
+  double shift;
+  double scale;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = (from(i, j) - shift) * scale; }
+};
+
+/// out = a_factor * a + b
+struct ScaleAndAdd {
+  double a_factor;
+  Elements<const double> a;
+  Elements<const double> b;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = a_factor * a(i, j) + b(i, j); }
+};
+
+/// Adds each output's intercept, and truncates.
+struct FinishPrediction {
+  Elements<const double> intercept;
+  Elements<const double> lower;
+  Elements<const double> upper;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    values(i, j) = clamp(values(i, j) + intercept[j], lower[j], upper[j]);
+  }
+};
+
+/// A random key that depends only on a row's content, so that sorting by it brings equal rows together.
+struct HashRows {
+  Elements<const double> x;
+  Index features;
+  std::uint64_t seed;
+  Elements<double> keys;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
+    std::uint64_t state = mix(0, seed);
+    for (Index k = 0; k < features; ++k) {
+      const double value = x(i, k) + 0.0;  // -0 becomes +0
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &value, sizeof bits);
+      state = mix(state, bits);
+    }
+    keys[i] = to_unit_interval(state);
+  }
+};
+
+/// distinct = 0 for a row that equals the one before it in `order`, and 1 otherwise.
+struct MarkDistinct {
+  Elements<const double> x;
+  Index features;
+  Elements<const Index> order;
+  Elements<double> distinct;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
+    bool repeated = i > 0;
+    for (Index k = 0; repeated && k < features; ++k) repeated = x(order[i], k) == x(order[i - 1], k);
+    distinct[order[i]] = repeated ? 0 : 1;
+  }
+};
+
+/// |<r, atom>| for the normalized atom. A weight of zero marks an atom as unavailable.
+struct Score {
+  Elements<const double> products;
+  Elements<const double> weights;
+  Elements<double> scores;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
+    scores[i] = weights[i] > 0 ? std::fabs(products[i]) * weights[i] : kUnavailable;
+  }
+};
+
+/// The largest keys are a sample without replacement, in proportion to the squared residual
+/// (Efraimidis and Spirakis, Information Processing Letters 97, 2006).
+struct SamplingKey {
+  Elements<const double> residual;
+  Elements<const double> available;
+  std::uint64_t seed;
+  Index step;
+  Elements<double> keys;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
+    keys[i] = available[i] > 0 ? residual[i] * residual[i] / -std::log(uniform(seed, step, i)) : kUnavailable;
+  }
+};
+
+struct SquaredColumnNorms {
+  Elements<const double> matrix;
+  Index rows;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index column, Index /*j*/) const {
+    double sum = 0;
+    for (Index i = 0; i < rows; ++i) sum += matrix(i, column) * matrix(i, column);
+    out[column] = sum;
+  }
+};
+
+struct RootOfDiagonal {
+  Elements<const double> gram;
+  Elements<double> norms;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const { norms[i] = std::sqrt(gram(i, i)); }
+};
+
+/// Turns inner products of atoms into those of the normalized atoms.
+struct Equilibrate {
+  Elements<const double> row_norms;
+  Elements<const double> column_norms;
+  Elements<double> gram;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { gram(i, j) /= row_norms[i] * column_norms[j]; }
+};
+
+struct DivideRows {
+  Elements<const double> divisors;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { values(i, j) /= divisors[i]; }
+};
+
+/// Divides by each eigenvalue above `cutoff` times the largest, and drops the other components.
+struct TruncatedDivide {
+  Elements<const double> ascending_eigenvalues;
+  Index count;
+  double cutoff;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    const double eigenvalue = ascending_eigenvalues[i];
+    values(i, j) = eigenvalue > cutoff * ascending_eigenvalues[count - 1] ? values(i, j) / eigenvalue : 0;
+  }
+};
+
+/// The columns of the identity from `first` on.
+struct IdentityColumns {
+  Index first;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = i == first + j ? 1 : 0; }
+};
+
+}  // namespace greedy::maps
+
+namespace greedy {
+
+using Map = std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>,
+                         maps::GatherRows<Index>, maps::GatherColumns, maps::ZeroRows, maps::Normalize,
+                         maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::MarkDistinct,
+                         maps::Score, maps::SamplingKey, maps::SquaredColumnNorms, maps::RootOfDiagonal,
+                         maps::Equilibrate, maps::DivideRows, maps::TruncatedDivide, maps::IdentityColumns>;
+
+}  // namespace greedy

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "backend/matrix.hpp"
+#include "greedy/kernel.hpp"
+
+namespace greedy {
+
+/// How two embedded points give the argument u of a kernel's profile.
+enum class Pairing {
+  difference,     ///< u = rate |x - z|^2: accurate anywhere, two operations per feature.
+  expansion,      ///< u = bias(x) + bias(z) - <x, z>: one operation per feature, accurate near the origin.
+  inner_product,  ///< u = bias(x) + bias(z) + <x, z>
+};
+
+/// A kernel as backends see it, with its length scales already folded into the coordinates.
+struct KernelForm {
+  KernelFamily family = KernelFamily::gaussian;
+  Pairing pairing = Pairing::difference;
+  double rate = 1;
+  int degree = 0;
+};
+
+/// The matrix K[i, j] = kernel(x[i], z[j]), unevaluated. Each point is a row of coordinates and then its
+/// bias.
+template <class T>
+struct Pairs {
+  KernelForm form;
+  Matrix<const T> x;
+  Matrix<const T> z;
+
+  [[nodiscard]] Index features() const { return x.columns() - 1; }
+  [[nodiscard]] bool symmetric() const { return x == z; }
+  [[nodiscard]] Pairs transposed() const { return {form, z, x}; }
+};
+
+/// Whether a product uses the kernel's values or their squares, which give the norms of its columns.
+enum class Entries { plain, squared };
+
+/// No backend adds more single-precision terms than this before carrying the sum over to double.
+/// The error bound that certifies a screened selection rests on it.
+inline constexpr Index kLongestSingleSum = 256;
+
+/// Backends may return zero for a Gaussian under 2^-limit, which keeps slow subnormals out of later sums.
+template <class T>
+inline constexpr T kUnderflowExponent = sizeof(T) == sizeof(float) ? 100 : 500;
+
+}  // namespace greedy

@@ -1,0 +1,179 @@
+// Sums over rows, written once for every backend. `Backend::reduce` calls one for each row and adds up the
+// tallies in a fixed order. A reduction may also write to its own row, which saves a pass.
+#pragma once
+
+#include <cmath>
+#include <variant>
+
+#include "backend/maps.hpp"
+
+namespace greedy {
+
+/// Two sums and the maximum of a value that is never negative. Each reduction says what they hold.
+struct Tally {
+  double first;
+  double second;
+  double largest;
+
+  GREEDY_SHARED void add(const Tally& other) {
+    first += other.first;
+    second += other.second;
+    largest = other.largest > largest ? other.largest : largest;
+  }
+};
+
+namespace reductions {
+
+/// A column whose squared norm is below this counts as zero: its Gram entries would underflow.
+inline constexpr double kZeroSquaredNorm = 1e-200;
+
+/// {0, 0, the number of entries from the first bad one to the end, in row-major order}
+struct FindBadValue {
+  View values;
+  bool allow_infinity;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    for (Index j = 0; j < values.columns; ++j) {
+      const double value = maps::read(values, i, j);
+      if (allow_infinity ? std::isnan(value) : !std::isfinite(value)) {
+        return {0, 0, static_cast<double>((values.rows - i) * values.columns - j)};
+      }
+    }
+    return {};
+  }
+};
+
+/// {sum d, sum d^2, max |d|} for d = (clamp(value, lower, upper) - shift) * scale.
+struct Moments {
+  Elements<const double> values;
+  double shift = 0;
+  double scale = 1;
+  double lower = -HUGE_VAL;
+  double upper = HUGE_VAL;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    const double deviation = (maps::clamp(values[i], lower, upper) - shift) * scale;
+    return {deviation, deviation * deviation, std::fabs(deviation)};
+  }
+};
+
+/// {0, 0, the largest |(row - origin) * scale|^2}
+struct SquaredRadius {
+  Elements<const double> x;
+  Index features;
+  Elements<const double> origin;
+  Elements<const double> scale;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    double squared = 0;
+    for (Index k = 0; k < features; ++k) {
+      const double coordinate = (x(i, k) - origin[k]) * scale[k];
+      squared += coordinate * coordinate;
+    }
+    return {0, 0, squared};
+  }
+};
+
+/// Writes the coordinates (row - origin) * scale, then the bias. {the number that overflowed, 0, 0}
+template <class T>
+struct Embed {
+  Elements<const double> x;
+  Index features;
+  Elements<const double> origin;
+  Elements<const double> scale;
+  double bias;
+  double bias_per_squared_norm;
+  Elements<T> points;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    double squared = 0;
+    double overflowed = 0;
+    for (Index k = 0; k < features; ++k) {
+      const T coordinate = static_cast<T>((x(i, k) - origin[k]) * scale[k]);
+      points(i, k) = coordinate;
+      squared += static_cast<double>(coordinate) * coordinate;
+      overflowed += std::isfinite(coordinate) ? 0 : 1;
+    }
+    points(i, features) = static_cast<T>(bias_per_squared_norm == 0 ? bias : bias_per_squared_norm * squared);
+    return {overflowed, 0, 0};
+  }
+};
+
+/// Divides each atom's weight by its norm, or zeroes it for a zero atom.
+/// {atoms that keep a weight, sum of squared norms, the largest weight}
+struct WeighByNorm {
+  Elements<const double> squared_norms;
+  Elements<double> weights;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    weights[i] = squared_norms[i] > kZeroSquaredNorm ? weights[i] / std::sqrt(squared_norms[i]) : 0;
+    return {weights[i] > 0 ? 1.0 : 0.0, squared_norms[i], weights[i]};
+  }
+};
+
+/// out = a - b. {0, |out|^2, max |out|}
+struct Subtract {
+  Elements<const double> a;
+  Elements<const double> b;
+  Elements<double> out;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    out[i] = a[i] - b[i];
+    return {0, out[i] * out[i], std::fabs(out[i])};
+  }
+};
+
+/// {<y, f>, <f, f>, 0}
+struct Alignment {
+  Elements<const double> target;
+  Elements<const double> fitted;
+
+  GREEDY_SHARED Tally operator()(Index i) const { return {target[i] * fitted[i], fitted[i] * fitted[i], 0}; }
+};
+
+/// f *= factor, then r = y - f. {0, |r|^2, max |r|}
+struct Rescale {
+  Elements<const double> target;
+  double factor;
+  Elements<double> fitted;
+  Elements<double> residual;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    fitted[i] *= factor;
+    residual[i] = target[i] - fitted[i];
+    return {0, residual[i] * residual[i], std::fabs(residual[i])};
+  }
+};
+
+/// {0, |y - f|^2 with f truncated to [-bound, bound], 0}
+struct TruncatedError {
+  Elements<const double> target;
+  Elements<const double> fitted;
+  double bound;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    const double error = target[i] - maps::clamp(fitted[i], -bound, bound);
+    return {0, error * error, 0};
+  }
+};
+
+/// {0, the squared Frobenius norm, 0}
+struct SumOfSquares {
+  Elements<const double> values;
+  Index columns;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    double sum = 0;
+    for (Index j = 0; j < columns; ++j) sum += values(i, j) * values(i, j);
+    return {0, sum, 0};
+  }
+};
+
+}  // namespace reductions
+
+using Reduction = std::variant<reductions::FindBadValue, reductions::Moments, reductions::SquaredRadius,
+                               reductions::Embed<double>, reductions::Embed<float>, reductions::WeighByNorm,
+                               reductions::Subtract, reductions::Alignment, reductions::Rescale,
+                               reductions::TruncatedError, reductions::SumOfSquares>;
+
+}  // namespace greedy

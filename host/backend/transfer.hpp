@@ -1,0 +1,62 @@
+// Moving data into, out of and within a backend's memory.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "backend/buffer.hpp"
+
+namespace greedy {
+
+template <Real T>
+ViewOf<T> view_of(const Backend& backend, const Matrix<T>& matrix) {
+  const Elements elements(matrix);
+  return {elements.data, matrix.rows(), matrix.columns(), 1, elements.stride, backend.traits().memory};
+}
+
+/// Copies between any two layouts and precisions. Each side is in host memory or in the backend's, and at
+/// least one is in the backend's.
+void copy(Backend& backend, View from, MutableView to);
+
+template <Real From, Real To>
+void copy(Backend& backend, const Matrix<From>& from, const Matrix<To>& to) {
+  copy(backend, view_of(backend, from), view_of(backend, to));
+}
+
+template <class T = double>
+Buffer<T> import_view(Backend& backend, View from) {
+  Buffer<T> buffer(backend, from.rows, from.columns);
+  copy(backend, from, view_of(backend, buffer));
+  return buffer;
+}
+
+/// The entries of a matrix, row by row.
+std::vector<double> download_rows(Backend& backend, Matrix<const double> matrix);
+
+template <class T>
+std::vector<std::remove_const_t<T>> download(Backend& backend, const Vector<T>& vector) {
+  std::vector<std::remove_const_t<T>> values(vector.rows());
+  backend.download(Elements(vector).data, values.data(), vector.rows() * kSizeOf<T>);
+  return values;
+}
+
+template <class T>
+Vector<T> upload(Backend& backend, std::span<const std::type_identity_t<T>> values, Scratch<T>& room) {
+  const Vector<T> vector = room.shape(std::ssize(values));
+  backend.upload(values.data(), Elements(vector).data, vector.rows() * kSizeOf<T>);
+  return vector;
+}
+
+inline void fill(Backend& backend, Matrix<double> matrix, double value) {
+  backend.for_each(matrix.rows(), matrix.columns(), maps::Fill{matrix, value});
+}
+
+/// The rows of `from` that `rows` lists, written to `out`, which is returned.
+template <class T>
+Matrix<T> gather_rows(Backend& backend, std::type_identity_t<Matrix<const T>> from, Vector<const Index> rows,
+                      const Matrix<T>& out) {
+  backend.for_each(out.rows(), out.columns(), maps::GatherRows<T>{from, rows, out});
+  return out;
+}
+
+}  // namespace greedy

@@ -1,0 +1,32 @@
+#include "cli/common_options.hpp"
+
+#include <filesystem>
+
+#include "greedy/error.hpp"
+#include "io/files.hpp"
+
+namespace greedy::cli {
+
+void add_common_options(CLI::App& command, CommonOptions& options) {
+  command.option_defaults()->group("Common");
+  add_choice(command, "--device", options.context.device,
+             {Device::automatic, Device::cuda, Device::cpu, Device::reference}, "Where to compute");
+  command.add_option("--threads", options.context.threads, "CPU threads [one per core]");
+  command.add_option("--memory", options.context.memory_budget, "Memory budget, such as 512M or 4G")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->type_name("SIZE");
+  command.add_option("--seed", options.seed, "Seed of every random choice [0]");
+  command.add_flag("--json", options.json, "Print the result as one JSON object");
+  command.add_flag("--quiet", options.quiet, "Print no progress or notices");
+}
+
+void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs) {
+  for (const std::optional<std::string>& input : inputs) {
+    if (std::error_code absent; input && std::filesystem::equivalent(*input, output, absent)) {
+      throw SettingError("the output would overwrite the input " + *input);
+    }
+  }
+  check_replaceable(output);
+}
+
+}  // namespace greedy::cli

@@ -1,0 +1,186 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/progress.hpp"
+#include "cli/report.hpp"
+#include "greedy/greedy.hpp"
+#include "io/columns.hpp"
+
+namespace greedy::cli {
+namespace {
+
+struct FitArguments {
+  std::string data;
+  std::optional<std::string> output;
+  std::optional<std::string> test;
+  std::optional<std::string> validation;
+  std::optional<std::string> centers;
+  std::optional<std::string> target;
+  Method method{};
+  KernelFamily family{};
+  std::optional<double> gamma;
+  std::optional<int> degree;
+  std::optional<double> offset;
+  Rpsgla options;
+  CommonOptions common;
+};
+
+Kernel make_kernel(const FitArguments& arguments) {
+  if (arguments.family == KernelFamily::polynomial) {
+    return polynomial(arguments.degree.value_or(3), arguments.gamma, arguments.offset.value_or(1));
+  }
+  if (arguments.degree || arguments.offset)
+    throw SettingError("--degree and --offset need --kernel polynomial");
+  return gaussian(arguments.gamma);
+}
+
+FitOptions for_method(const Rpsgla& options, Method method) {
+  if (method == Method::rpgla) return options.as<Method::rpgla>();
+  if (method == Method::osgla) return options.as<Method::osgla>();
+  return options;
+}
+
+/// Every table of a fit, read before it starts so that a bad one costs no time.
+struct Inputs {
+  TableSchema schema;
+  Dataset training;
+  std::optional<Dataset> test;
+  std::optional<Dataset> validation;
+  std::optional<Table> centers;
+
+  explicit Inputs(const FitArguments& arguments) {
+    const Table table = read_table(arguments.data);
+    schema = describe_columns(table, arguments.target);
+    const auto split = [&](const Table& other) { return split_columns(other, schema, table.columns - 1, 1); };
+    const auto read_labeled = [&](const std::string& path) {
+      Dataset dataset = split(read_table(path));
+      if (!dataset.y) throw DataError(path + " lacks the target column");
+      return dataset;
+    };
+    training = split(table);
+    if (arguments.test) test = read_labeled(*arguments.test);
+    if (arguments.validation) validation = read_labeled(*arguments.validation);
+    if (arguments.centers) centers = split(read_table(*arguments.centers)).x;
+  }
+};
+
+FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& arguments) {
+  ProgressDisplay display(arguments.common.quiet);
+  Rpsgla options = arguments.options;
+  options.kernel = make_kernel(arguments);
+  options.seed = arguments.common.seed;
+  options.progress = [&](const Progress& progress) { return display.update(progress); };
+  if (inputs.centers) options.centers = inputs.centers->view();
+  if (inputs.validation) options.validation = {inputs.validation->x.view(), inputs.validation->y->view()};
+  FitResult result = fit(context, inputs.training.x.view(), inputs.training.y->view(),
+                         for_method(options, arguments.method));
+
+  ModelParameters parameters = result.model.parameters();
+  parameters.schema = inputs.schema;
+  result.model = Model(std::move(parameters));
+  return result;
+}
+
+void fit_command(const FitArguments& arguments) {
+  Context context(arguments.common.context);
+  if (arguments.output) {
+    check_output_file(*arguments.output,
+                      {arguments.data, arguments.test, arguments.validation, arguments.centers});
+  }
+  const Inputs inputs(arguments);
+  const auto [model, summary] = run_fit(context, inputs, arguments);
+
+  if (summary.stop_reason == StopReason::cancelled) {
+    if (!arguments.output) throw Error("interrupted");
+    // An unfinished model must not replace a finished one.
+    const std::string partial = *arguments.output + ".partial";
+    save(model, partial);
+    throw Error("interrupted; the model so far is in " + partial);
+  }
+  if (arguments.output) {
+    save(model, *arguments.output);
+  } else if (!arguments.common.quiet) {
+    fmt::print(stderr, "The model was not saved; -o FILE saves it.\n");
+  }
+
+  Report report{{"method", name(summary.method)},         {"device", name(summary.device)},
+                {"device_reason", summary.device_reason}, {"storage", name(summary.storage)},
+                {"rows", inputs.training.x.rows()},       {"held_out_rows", summary.held_out_rows}};
+  report.update(describe(model));
+  report.update({{"atoms_per_step", summary.atoms_per_step},
+                 {"iterations", summary.iterations},
+                 {"stop_reason", name(summary.stop_reason)},
+                 {"fit_seconds", summary.fit_seconds},
+                 {"train_rmse", summary.train_rmse}});
+  if (inputs.test) report["test_rmse"] = rmse(context, model, inputs.test->x.view(), inputs.test->y->values);
+  print(report, arguments.common.json);
+}
+
+void add_file_options(CLI::App& command, FitArguments& arguments) {
+  command.add_option("DATA", arguments.data, "A CSV file or a .npy array")->required();
+  command.add_option("-o,--output", arguments.output, "Where to save the model")->type_name("MODEL");
+  command.add_option("--target", arguments.target, "A name, or a number counted from 1 [the last column]")
+      ->type_name("COLUMN");
+  command.add_option("--test", arguments.test, "Report the error on these rows")->type_name("DATA");
+  command.add_option("--validation", arguments.validation, "Choose gamma and when to stop on these rows")
+      ->type_name("DATA");
+  command.add_option("--centers", arguments.centers, "Candidate centers [the distinct training rows]")
+      ->type_name("FILE");
+}
+
+void add_model_options(CLI::App& command, FitArguments& arguments) {
+  Rpsgla& options = arguments.options;
+  command.option_defaults()->group("Model");
+  add_choice(command, "--method", arguments.method, {Method::rpsgla, Method::rpgla, Method::osgla},
+             "The algorithm");
+  add_choice(command, "--kernel", arguments.family, {KernelFamily::gaussian, KernelFamily::polynomial},
+             "The kernel");
+  command.add_option("--gamma", arguments.gamma, "In the data's own units [chosen on standardized features]");
+  command.add_option("--relative-gamma", options.relative_gamma, "Multiply the chosen gamma by this");
+  command.add_option("--degree", arguments.degree, "Of the polynomial kernel [3]");
+  command.add_option("--offset", arguments.offset, "Of the polynomial kernel [1]");
+  command.add_flag("--no-intercept{false}", options.fit_intercept, "Fit no intercept");
+  command.add_flag("--no-clip{false}", options.clip, "Do not truncate predictions");
+  command.add_option("--clip-bound", options.clip_bound,
+                     "Truncate this far from the intercept [as far as y goes]");
+
+  command.option_defaults()->group("Search");
+  command.add_option("--atoms-per-step", options.atoms_per_step, "The paper's s [32]");
+  command
+      .add_option("--weakness", options.weakness.values, "The paper's t, or a comma-separated sequence [1]")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--candidates", options.candidates, "Score only this many sampled rows per step");
+  command.add_option("--cutoff", options.cutoff,
+                     "Drop singular values under this fraction of the largest [1e-6]");
+  add_choice(command, "--storage", options.storage,
+             {Storage::automatic, Storage::stored_double, Storage::stored_single, Storage::recomputed},
+             "How the kernel matrix is kept");
+}
+
+void add_stopping_options(CLI::App& command, Rpsgla& options) {
+  command.option_defaults()->group("Stopping");
+  command.add_option("--max-iterations", options.max_iterations, "Run this many [up to 300, by validation]");
+  command.add_option("--max-centers", options.max_centers, "Stop at this many centers");
+  command.add_option("--tolerance", options.tolerance, "Stop at this relative residual");
+  command.add_option("--max-error", options.max_error, "Stop when no training row is off by more");
+  command.add_option("--paper-rule-from", options.paper_rule_from,
+                     "Apply the paper's rule from this iteration on");
+}
+
+}  // namespace
+
+void add_fit(CLI::App& app) {
+  const auto arguments = std::make_shared<FitArguments>();
+  CLI::App& command = *app.add_subcommand("fit", "Fit a model to a table");
+  add_file_options(command, *arguments);
+  add_model_options(command, *arguments);
+  add_stopping_options(command, arguments->options);
+  add_common_options(command, arguments->common);
+  command.callback([arguments] { fit_command(*arguments); });
+}
+
+}  // namespace greedy::cli

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <iterator>
+#include <memory>
+#include <span>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/report.hpp"
+#include "greedy/greedy.hpp"
+#include "io/columns.hpp"
+#include "io/files.hpp"
+
+namespace greedy::cli {
+namespace {
+
+struct PredictArguments {
+  std::string model;
+  std::string data;
+  std::optional<std::string> output;
+  CommonOptions common;
+};
+
+/// Each number has the fewest digits that read back exactly.
+std::string to_csv(const Model& model, std::span<const double> predictions) {
+  const std::vector<std::string>& targets = model.parameters().schema.target_names;
+  std::vector<std::string> header;
+  for (Index k = 0; k < model.outputs(); ++k) {
+    const std::string unnamed = model.outputs() == 1 ? "prediction" : fmt::format("prediction_{}", k + 1);
+    header.push_back(targets.empty() ? unnamed : csv_field("predicted_" + targets[k]));
+  }
+  fmt::memory_buffer text;
+  fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(header, ","));
+  for (std::size_t first = 0; first < predictions.size(); first += header.size()) {
+    fmt::format_to(std::back_inserter(text), "{}\n",
+                   fmt::join(predictions.subspan(first, header.size()), ","));
+  }
+  return fmt::to_string(text);
+}
+
+void predict_command(const PredictArguments& arguments) {
+  Context context(arguments.common.context);
+  if (arguments.output) check_output_file(*arguments.output, {arguments.model, arguments.data});
+  const Model model = load(arguments.model);
+  const Table x =
+      split_columns(read_table(arguments.data), model.parameters().schema, model.features(), model.outputs())
+          .x;
+  const std::vector<double> predictions = model.predict(context, x.view());
+
+  if (arguments.output) replace_file(*arguments.output, to_csv(model, predictions));
+  if (arguments.common.json) {
+    Report report{{"rows", x.rows()}};
+    if (!arguments.output) report["predictions"] = predictions;
+    print(report, /*as_json=*/true);
+  } else if (!arguments.output) {
+    fmt::print("{}", to_csv(model, predictions));
+  }
+}
+
+}  // namespace
+
+void add_predict(CLI::App& app) {
+  const auto arguments = std::make_shared<PredictArguments>();
+  CLI::App& command = *app.add_subcommand("predict", "Write a model's predictions for a table, as CSV");
+  command.add_option("MODEL", arguments->model, "A saved model")->required();
+  command.add_option("DATA", arguments->data, "A CSV file or a .npy array, with or without the target")
+      ->required();
+  command.add_option("-o,--output", arguments->output, "Where to write [standard output]")->type_name("FILE");
+  add_common_options(command, arguments->common);
+  command.callback([arguments] { predict_command(*arguments); });
+}
+
+}  // namespace greedy::cli

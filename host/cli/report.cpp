@@ -1,0 +1,50 @@
+#include "cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "greedy/fit.hpp"
+
+namespace greedy::cli {
+namespace {
+
+std::string dump(const Report& value) { return value.dump(-1, ' ', false, Report::error_handler_t::replace); }
+
+std::string for_people(const Report& value) {
+  if (value.is_string()) return value;
+  return value.is_number_float() ? fmt::format("{:.6g}", value.get<double>()) : dump(value);
+}
+
+}  // namespace
+
+void print(const Report& report, bool as_json) {
+  if (as_json) return fmt::print("{}\n", dump(report));
+  for (const auto& [key, value] : report.items()) fmt::print("{:<17}{}\n", key, for_people(value));
+}
+
+Report describe(const Model& model) {
+  const ModelParameters& parameters = model.parameters();
+  const Kernel& kernel = parameters.kernel;
+  Report report{{"features", model.features()},
+                {"centers", model.center_count()},
+                {"kernel", name(kernel.family)},
+                {"gamma", kernel.gamma.value_or(0)}};
+  if (kernel.family == KernelFamily::polynomial)
+    report.update({{"degree", kernel.degree}, {"offset", kernel.offset}});
+  report["standardized"] = std::ranges::any_of(parameters.scale, [](double scale) { return scale != 1; });
+  return report;
+}
+
+double rmse(Context& context, const Model& model, View x, const std::vector<double>& y) {
+  const std::vector<double> predictions = model.predict(context, x);
+  long double sum = 0;  // Its range holds the square of any double.
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    const long double error = predictions[i] - y[i];
+    sum += error * error;
+  }
+  return static_cast<double>(std::sqrt(sum / static_cast<long double>(y.size())));
+}
+
+}  // namespace greedy::cli

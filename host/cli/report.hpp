@@ -1,0 +1,22 @@
+// Results for people and for scripts, from one description.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "greedy/model.hpp"
+
+namespace greedy::cli {
+
+using Report = nlohmann::ordered_json;
+
+/// Prints one JSON object, or one aligned line per entry.
+void print(const Report& report, bool as_json);
+
+/// The model's kernel and size.
+Report describe(const Model& model);
+
+/// The root mean squared error of the model on x against y, which is row-major.
+double rmse(Context& context, const Model& model, View x, const std::vector<double>& y);
+
+}  // namespace greedy::cli

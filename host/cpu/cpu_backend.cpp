@@ -1,0 +1,152 @@
+#include "cpu/cpu_backend.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+#include "backend/host_backend.hpp"
+#include "cpu/dense_algebra.hpp"
+#include "cpu/kernel_engine.hpp"
+#include "cpu/simd.hpp"
+
+namespace greedy {
+namespace cpu {
+namespace {
+
+/// Roughly what one call of an elementwise functor costs, in the units of `Threads::workers_for`.
+constexpr double kFunctorOperations = 8;
+
+struct Ranked {
+  double score;
+  Index index;
+
+  bool operator<(const Ranked& other) const {
+    return score > other.score || (score == other.score && index < other.index);
+  }
+};
+
+/// One pass that keeps what beats the count-th best so far, and prunes whenever that has doubled.
+void keep_top(Elements<const double> scores, Index size, Index count, std::vector<Ranked>& kept) {
+  const auto prune = [&] {
+    std::nth_element(kept.begin(), kept.begin() + count - 1, kept.end());
+    kept.resize(count);
+    return kept.back().score;
+  };
+  kept.clear();
+  for (Index i = 0; i < count; ++i) kept.push_back({scores[i], i});
+  double threshold = prune();
+  for (Index i = count; i < size; ++i) {
+    if (scores[i] <= threshold) continue;
+    kept.push_back({scores[i], i});
+    if (std::ssize(kept) >= std::max<Index>(2 * count, 32)) threshold = prune();
+  }
+  prune();
+  std::sort(kept.begin(), kept.end());
+}
+
+class CpuBackend final : public HostBackend {
+ public:
+  CpuBackend(BackendTraits traits, Threads threads)
+      : HostBackend(std::move(traits)),
+        threads_(threads),
+        kernels_(threads),
+        dense_(threads),
+        tallies_(threads.count()) {}
+
+  void for_each(Index rows, Index columns, const Map& map) override {
+    // Short runs of rows keep both sides of a transposing copy in cache.
+    constexpr Index kRun = 256;
+    const int workers =
+        threads_.workers_for(kFunctorOperations * static_cast<double>(rows * columns), rows / 8);
+    Threads::split(workers, rows, 8, [&](int, Index first, Index end) {
+      for (Index row = first; row < end; row += kRun) {
+        std::visit(
+            [&](const auto& functor) { map_serially(row, std::min(row + kRun, end), columns, functor); },
+            map);
+      }
+    });
+  }
+
+  Tally reduce(Index rows, const Reduction& reduction) override {
+    const int workers = threads_.workers_for(kFunctorOperations * static_cast<double>(rows), rows);
+    Threads::split(workers, rows, 8, [&](int worker, Index first, Index end) {
+      tallies_[worker] =
+          std::visit([&](const auto& functor) { return reduce_serially(first, end, functor); }, reduction);
+    });
+    Tally total{};
+    for (int worker = 0; worker < workers; ++worker) total.add(tallies_[worker]);
+    return total;
+  }
+
+  void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { kernels_.block(pairs, out); }
+  void kernel_block(const Pairs<float>& pairs, Matrix<float> out) override { kernels_.block(pairs, out); }
+
+  void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
+                      Vector<double> out) override {
+    kernels_.product(pairs, entries, v, out);
+  }
+  void kernel_product(const Pairs<float>& pairs, Entries entries, Vector<const double> v,
+                      Vector<double> out) override {
+    kernels_.product(pairs, entries, v, out);
+  }
+
+  void sweep(Matrix<const double> a, Vector<const double> v, Vector<double> out) override {
+    kernels_.sweep(a, v, out);
+  }
+  void sweep(Matrix<const float> a, Vector<const double> v, Vector<double> out) override {
+    kernels_.sweep(a, v, out);
+  }
+
+  void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
+    keep_top(scores, scores.rows(), indices.rows(), ranked_);
+    for (Index rank = 0; rank < indices.rows(); ++rank) {
+      Elements{indices}[rank] = ranked_[rank].index;
+      Elements{values}[rank] = ranked_[rank].score;
+    }
+  }
+
+  void multiply(const Product<double>& product) override { dense_.multiply(product); }
+  void multiply(const Product<float>& product) override { dense_.multiply(product); }
+  bool cholesky(Matrix<double> a) override { return dense_.cholesky(a); }
+
+  void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) override {
+    dense_.solve_triangular(r, transpose, b);
+  }
+
+  void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) override {
+    dense_.symmetric_eigen(a, eigenvalues);
+  }
+
+ private:
+  Threads threads_;
+  KernelEngine kernels_;
+  DenseAlgebra dense_;
+  std::vector<Tally> tallies_;
+  std::vector<Ranked> ranked_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+std::unique_ptr<Backend> create_cpu_backend(const ContextOptions& options) {
+  // A forked child would wait forever for OpenMP threads that it did not inherit.
+  static std::once_flag registered;
+  std::call_once(
+      registered, pthread_atfork, [] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+  const int threads = options.threads.value_or(omp_get_max_threads());
+  return std::make_unique<cpu::CpuBackend>(
+      BackendTraits{.device = Device::cpu,
+                    .description = std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
+                                   cpu::instruction_set() + ", " + cpu::DenseAlgebra::library(),
+                    .memory_budget = options.memory_budget ? *options.memory_budget : default_host_budget(),
+                    .fast_single = true,
+                    .cache_bytes = Index{8} << 20,
+                    .operations_per_byte = 5},
+      cpu::Threads(threads));
+}
+
+}  // namespace greedy

@@ -1,0 +1,142 @@
+#include "cpu/dense_algebra.hpp"
+
+#include <dlfcn.h>
+#include <omp.h>
+
+#include <utility>
+
+#include "cpu/fortran.hpp"
+#include "greedy/error.hpp"
+
+namespace greedy::cpu {
+namespace {
+
+/// A size as BLAS takes it: a pointer to a 32-bit integer.
+class Int {
+ public:
+  explicit Int(Index value) : value_(static_cast<int>(value)) {
+    if (!std::in_range<int>(value)) {
+      throw DataError("a size of " + std::to_string(value) + " exceeds the 32-bit integers of BLAS");
+    }
+  }
+  operator const int*() const { return &value_; }
+
+ private:
+  int value_;
+};
+
+/// An OpenMP BLAS takes its thread count from the calling thread. Small calls are faster on one.
+class BlasThreads {
+ public:
+  BlasThreads(const Threads& threads, double multiply_adds) {
+    omp_set_num_threads(multiply_adds < 1e6 ? 1 : threads.count());
+  }
+  BlasThreads(const BlasThreads&) = delete;
+  BlasThreads& operator=(const BlasThreads&) = delete;
+  ~BlasThreads() { omp_set_num_threads(previous_); }
+
+ private:
+  int previous_ = omp_get_max_threads();
+};
+
+double volume(Index a, Index b, Index c) {
+  return static_cast<double>(a) * static_cast<double>(b) * static_cast<double>(c);
+}
+
+const char* flag(Transpose transpose) { return transpose == Transpose::yes ? "T" : "N"; }
+
+template <class T>
+void call_blas(const Product<T>& product) {
+  const auto& [a_matrix, b_matrix, out_matrix, transpose, alpha, beta] = product;
+  const Elements a(a_matrix);
+  const Elements b(b_matrix);
+  const Elements out(out_matrix);
+  const auto gemm = [&](auto routine) {
+    routine(flag(transpose), "N", Int(out_matrix.rows()), Int(out_matrix.columns()), Int(b_matrix.rows()),
+            &alpha, a.data, Int(a.stride), b.data, Int(b.stride), &beta, out.data, Int(out.stride), 1, 1);
+  };
+  if constexpr (std::is_same_v<T, float>) {
+    gemm(sgemm_);
+  } else if (out_matrix.columns() > 1) {
+    gemm(dgemm_);
+  } else {
+    dgemv_(flag(transpose), Int(a_matrix.rows()), Int(a_matrix.columns()), &alpha, a.data, Int(a.stride),
+           b.data, Int(1), &beta, out.data, Int(1));
+  }
+}
+
+}  // namespace
+
+template <class T>
+void DenseAlgebra::multiply(const Product<T>& product) {
+  const Index rows = product.out.rows();
+  const Index columns = product.out.columns();
+  const Index depth = product.b.rows();
+  const double work = volume(rows, columns, depth);
+  const bool tall = product.transpose_a == Transpose::yes && depth >= 16 * std::max(rows, columns);
+  const int workers = tall ? threads_.workers_for(work / 4, depth / 64) : 1;
+  if (workers == 1) {
+    const BlasThreads blas_threads(threads_, work);
+    return call_blas(product);
+  }
+
+  // BLAS divides the output among its threads, but a Gram matrix of tall columns has too little of it.
+  // Divide the rows instead. Sizes are narrowed here first, since workers must not throw.
+  static_cast<void>(Int(std::max(Elements(product.a).stride, Elements(product.b).stride)));
+  T* partials = reals_.reserve<T>(workers * rows * columns);
+  Threads::split(workers, depth, 16, [&](int worker, Index first, Index end) {
+    call_blas<T>({product.a.row_range(first, end - first),
+                  product.b.row_range(first, end - first),
+                  {partials + worker * rows * columns, rows, columns, rows},
+                  Transpose::yes,
+                  product.alpha});
+  });
+  const Elements out(product.out);
+  for (Index j = 0; j < columns; ++j) {
+    for (Index i = 0; i < rows; ++i) {
+      T sum = product.beta == 0 ? 0 : product.beta * out(i, j);
+      for (int worker = 0; worker < workers; ++worker) sum += partials[(worker * columns + j) * rows + i];
+      out(i, j) = sum;
+    }
+  }
+}
+
+template void DenseAlgebra::multiply(const Product<float>&);
+template void DenseAlgebra::multiply(const Product<double>&);
+
+bool DenseAlgebra::cholesky(Matrix<double> a) {
+  const BlasThreads blas_threads(threads_, volume(a.rows(), a.rows(), a.rows()) / 6);
+  int info = 0;
+  dpotrf_("U", Int(a.rows()), Elements(a).data, Int(Elements(a).stride), &info);
+  return info == 0;
+}
+
+void DenseAlgebra::solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) {
+  const BlasThreads blas_threads(threads_, volume(b.rows(), b.rows(), b.columns()) / 2);
+  const double one = 1;
+  dtrsm_("L", "U", flag(transpose), "N", Int(b.rows()), Int(b.columns()), &one, Elements(r).data,
+         Int(Elements(r).stride), Elements(b).data, Int(Elements(b).stride));
+}
+
+void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) {
+  const Index n = a.rows();
+  const BlasThreads blas_threads(threads_, volume(n, n, n) / 8);
+  // LAPACK's minimum, plus room for its blocked steps.
+  const Index real_count = 2 * n * n + 70 * n + 1;
+  const Index integer_count = 5 * n + 3;
+  int info = 0;
+  dsyevd_("V", "U", Int(n), Elements(a).data, Int(Elements(a).stride), Elements(eigenvalues).data,
+          reals_.reserve<double>(real_count), Int(real_count), integers_.reserve<int>(integer_count),
+          Int(integer_count), &info);
+  if (info != 0) throw DeviceError("LAPACK's dsyevd failed with info = " + std::to_string(info));
+}
+
+std::string DenseAlgebra::library() {
+  if (void* configuration = dlsym(RTLD_DEFAULT, "openblas_get_config")) {
+    return reinterpret_cast<const char* (*)()>(configuration)();
+  }
+  Dl_info origin{};
+  return dladdr(reinterpret_cast<void*>(&dgemm_), &origin) != 0 ? origin.dli_fname : "an unknown BLAS";
+}
+
+}  // namespace greedy::cpu

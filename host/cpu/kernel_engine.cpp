@@ -1,0 +1,187 @@
+#include "cpu/kernel_engine.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "cpu/simd.hpp"
+
+namespace greedy::cpu {
+namespace {
+
+/// A panel of lane points is read once per broadcast group, so it should stay in the L1 cache.
+constexpr Index kPanelBytes = 20 << 10;
+constexpr Index kMostPanelPoints = 512;
+
+/// Packs rows [first, first + count) into groups; see "cpu/simd.hpp".
+template <Index kGroup, class T>
+void pack(Matrix<const T> points, Index first, Index count, T* packed) {
+  const Elements from(points);
+  for (Index start = first; start < first + count; start += kGroup) {
+    const Index present = std::min(kGroup, first + count - start);
+    for (Index k = 0; k < points.columns(); ++k, packed += kGroup) {
+      if (present == kGroup) {
+        for (Index i = 0; i < kGroup; ++i) packed[i] = from(start + i, k);
+      } else {
+        std::fill(std::copy_n(&from(start, k), present, packed), packed + kGroup, T{0});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+/// The matrix of `pairs` with x along the lanes. All of z is packed once; each worker packs one panel of x
+/// at a time.
+template <class T>
+class KernelEngine::Tiling {
+ public:
+  Tiling(KernelEngine& engine, const Pairs<T>& pairs)
+      : pairs_(pairs),
+        width_(pairs.x.columns()),
+        panel_points_(std::clamp(kPanelBytes / (width_ * kSizeOf<T>) / kLaneGroup<T> * kLaneGroup<T>,
+                                 kLaneGroup<T>, kMostPanelPoints)),
+        workers_(engine.threads_.workers_for(
+            static_cast<double>(pairs.x.rows() * (width_ + 8)) * static_cast<double>(pairs.z.rows()) / 4,
+            panels())),
+        broadcast_(engine.broadcast_points_.reserve<T>(round_up(pairs.z.rows(), kBroadcastGroup) * width_)),
+        panels_(engine.lane_panels_.reserve<T>(workers_ * panel_points_ * width_)) {
+    const Index count = pairs.z.rows();
+    Threads::split(engine.threads_.workers_for(static_cast<double>(count * width_), count), count,
+                   kBroadcastGroup, [&](int, Index first, Index end) {
+                     pack<kBroadcastGroup>(pairs.z, first, end - first, broadcast_ + first * width_);
+                   });
+  }
+
+  [[nodiscard]] int workers() const { return workers_; }
+
+  /// Calls body(worker, first row, tile of that panel against all of z) for every panel.
+  /// Each worker's panels are fixed: dealt back and forth, which also balances a triangle.
+  template <class Body>
+  void deal_panels(Body body) const {
+    Threads::run(workers_, [&](int worker) {
+      for (Index round = 0; round * workers_ < panels(); ++round) {
+        const Index panel = round * workers_ + (round % 2 == 0 ? worker : workers_ - 1 - worker);
+        if (panel < panels()) visit_panel(worker, panels() - 1 - panel, body);
+      }
+    });
+  }
+
+  /// The same, but whichever worker is free takes the next panel.
+  template <class Body>
+  void share_panels(Body body) const {
+    std::atomic<Index> next = 0;
+    Threads::run(workers_, [&](int worker) {
+      for (Index panel = next++; panel < panels(); panel = next++) visit_panel(worker, panel, body);
+    });
+  }
+
+ private:
+  [[nodiscard]] Index panels() const { return ceil_div(pairs_.x.rows(), panel_points_); }
+
+  template <class Body>
+  void visit_panel(int worker, Index panel, Body& body) const {
+    const Index first = panel * panel_points_;
+    const Index count = std::min(panel_points_, pairs_.x.rows() - first);
+    T* lanes = panels_ + worker * panel_points_ * width_;
+    pack<kLaneGroup<T>>(pairs_.x, first, count, lanes);
+    body(worker, first, Tile<T>{pairs_.form, pairs_.features(), lanes, count, broadcast_, pairs_.z.rows()});
+  }
+
+  Pairs<T> pairs_;
+  Index width_;
+  Index panel_points_;
+  int workers_;
+  T* broadcast_;
+  T* panels_;
+};
+
+namespace {
+
+/// Adds the panel's sums over broadcast points [first, end) to `lane_totals`, in runs that are short enough
+/// for single precision. If `broadcast_totals` is given, each value also serves the mirrored entry.
+template <class T>
+void sum_panel(const Tile<T>& panel, Index first, Index end, Entries entries, const T* weights,
+               double* lane_totals, const T* lane_weights = nullptr, double* broadcast_totals = nullptr) {
+  alignas(64) std::array<T, kMostPanelPoints> lane_sums;
+  for (Index start = first; start < end; start += kLongestSingleSum) {
+    Tile<T> tile = panel;
+    tile.broadcast += start * (panel.features + 1);
+    tile.broadcast_count = std::min(kLongestSingleSum, end - start);
+    std::fill_n(lane_sums.begin(), round_up(panel.lane_count, kLaneGroup<T>), T{0});
+    sum_tile(tile, {entries, weights + start, lane_sums.data(), lane_weights,
+                    broadcast_totals != nullptr ? broadcast_totals + start : nullptr});
+    for (Index i = 0; i < panel.lane_count; ++i) lane_totals[i] += lane_sums[i];
+  }
+}
+
+}  // namespace
+
+template <class T>
+const T* KernelEngine::pack_weights(Vector<const double> v) {
+  const Index padded = round_up(v.rows(), kLaneGroup<T>);
+  T* weights = weights_.reserve<T>(padded);
+  const double* from = Elements(v).data;
+  T* end = std::transform(from, from + v.rows(), weights, [](double value) { return static_cast<T>(value); });
+  std::fill(end, weights + padded, T{0});
+  return weights;
+}
+
+template <class T>
+void KernelEngine::block(const Pairs<T>& pairs, Matrix<T> out) {
+  Tiling<T>(*this, pairs).share_panels([&](int, Index first, const Tile<T>& panel) {
+    store_tile<T>(panel, out.row_range(first, panel.lane_count));
+  });
+}
+
+template <class T>
+void KernelEngine::product(const Pairs<T>& pairs, Entries entries, Vector<const double> v,
+                           Vector<double> out) {
+  const T* weights = pack_weights<T>(v);
+  double* result = Elements(out).data;
+  const Index rows = out.rows();
+  std::fill_n(result, rows, 0.0);
+
+  // The larger set goes along the lanes. If that is the output, no two workers write the same sum.
+  if (!pairs.symmetric() && rows >= pairs.z.rows()) {
+    return Tiling<T>(*this, pairs).share_panels([&](int, Index first, const Tile<T>& panel) {
+      sum_panel(panel, 0, panel.broadcast_count, entries, weights, result + first);
+    });
+  }
+
+  const Tiling<T> tiling(*this, pairs.transposed());
+  const Index stride = round_up(rows, kLaneGroup<double>);
+  double* partials = partial_sums_.reserve<double>(tiling.workers() * stride);
+  Threads::run(tiling.workers(), [&](int worker) { std::fill_n(partials + worker * stride, stride, 0.0); });
+  tiling.deal_panels([&](int worker, Index first, const Tile<T>& panel) {
+    double* totals = partials + worker * stride;
+    if (!pairs.symmetric()) return sum_tile(panel, {entries, nullptr, nullptr, weights + first, totals});
+    sum_panel(panel, 0, first, entries, weights, totals + first, weights + first, totals);
+    sum_panel(panel, first, first + panel.lane_count, entries, weights, totals + first);
+  });
+  Threads::split(tiling.workers(), rows, kLaneGroup<double>, [&](int, Index first, Index end) {
+    for (int worker = 0; worker < tiling.workers(); ++worker) {
+      for (Index i = first; i < end; ++i) result[i] += partials[worker * stride + i];
+    }
+  });
+}
+
+template <class T>
+void KernelEngine::sweep(Matrix<const T> a, Vector<const double> v, Vector<double> out) {
+  constexpr Index kGrain = 4;
+  const T* weights = pack_weights<T>(v);
+  const int workers =
+      threads_.workers_for(static_cast<double>(a.rows() * a.columns()), ceil_div(a.columns(), kGrain));
+  Threads::split(workers, a.columns(), kGrain, [&](int, Index first, Index end) {
+    dot_columns(a.column_range(first, end - first), weights, Elements(out).data + first);
+  });
+}
+
+template void KernelEngine::block(const Pairs<float>&, Matrix<float>);
+template void KernelEngine::block(const Pairs<double>&, Matrix<double>);
+template void KernelEngine::product(const Pairs<float>&, Entries, Vector<const double>, Vector<double>);
+template void KernelEngine::product(const Pairs<double>&, Entries, Vector<const double>, Vector<double>);
+template void KernelEngine::sweep(Matrix<const float>, Vector<const double>, Vector<double>);
+template void KernelEngine::sweep(Matrix<const double>, Vector<const double>, Vector<double>);
+
+}  // namespace greedy::cpu

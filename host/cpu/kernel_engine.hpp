@@ -1,0 +1,38 @@
+#pragma once
+
+#include "backend/pairs.hpp"
+#include "cpu/threads.hpp"
+#include "cpu/workspace.hpp"
+
+namespace greedy::cpu {
+
+/// Packs points, cuts kernel matrices into cache-sized tiles and shares them among threads.
+class KernelEngine {
+ public:
+  explicit KernelEngine(Threads threads) : threads_(threads) {}
+
+  template <class T>
+  void block(const Pairs<T>& pairs, Matrix<T> out);
+
+  template <class T>
+  void product(const Pairs<T>& pairs, Entries entries, Vector<const double> v, Vector<double> out);
+
+  template <class T>
+  void sweep(Matrix<const T> a, Vector<const double> v, Vector<double> out);
+
+ private:
+  template <class T>
+  class Tiling;
+
+  /// v in precision T, padded with zeros to whole lane groups.
+  template <class T>
+  const T* pack_weights(Vector<const double> v);
+
+  Threads threads_;
+  Workspace broadcast_points_;
+  Workspace lane_panels_;
+  Workspace weights_;
+  Workspace partial_sums_;
+};
+
+}  // namespace greedy::cpu

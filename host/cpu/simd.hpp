@@ -1,0 +1,50 @@
+// The vectorized inner loops, each dispatched at run time to the best instruction set. They run on one
+// thread, on data that the caller has packed.
+#pragma once
+
+#include "backend/pairs.hpp"
+
+namespace greedy::cpu {
+
+/// Points are packed in groups, as [group][coordinate, then bias][point], and padded with zeros.
+/// One set lies along the vector lanes; the points of the other are broadcast, a group at a time.
+template <class T>
+inline constexpr Index kLaneGroup = 256 / sizeof(T);
+inline constexpr Index kBroadcastGroup = 4;
+
+/// The block of a kernel matrix between two runs of packed points.
+template <class T>
+struct Tile {
+  KernelForm form;
+  Index features;
+  const T* lanes;
+  Index lane_count;
+  const T* broadcast;
+  Index broadcast_count;
+};
+
+/// What to add up over a tile. Each array is padded to whole groups, the weights with zeros. A direction
+/// whose sums are null is skipped.
+template <class T>
+struct TileSums {
+  Entries entries;
+  const T* broadcast_weights;
+  T* lane_sums;  ///< += K broadcast_weights
+  const T* lane_weights;
+  double* broadcast_sums;  ///< += K' lane_weights
+};
+
+/// out(lane, broadcast) = K
+template <class T>
+void store_tile(const Tile<T>& tile, Elements<T> out);
+
+template <class T>
+void sum_tile(const Tile<T>& tile, const TileSums<T>& sums);
+
+/// out = A' v
+template <class T>
+void dot_columns(Matrix<const T> a, const T* v, double* out);
+
+const char* instruction_set();
+
+}  // namespace greedy::cpu

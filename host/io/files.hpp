@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace greedy {
+
+/// The whole of a file or pipe. Throws `FileError`.
+std::string read_file(const std::filesystem::path& path);
+
+/// Replaces a file all at once: writes a temporary one beside it, syncs it and renames it. On any failure,
+/// which throws `FileError`, an earlier file stays as it was. A device or pipe is simply written to.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Throws the `FileError` that `replace_file` would, where it can be foreseen.
+void check_replaceable(const std::filesystem::path& path);
+
+}  // namespace greedy

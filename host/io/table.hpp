@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "greedy/view.hpp"
+
+namespace greedy {
+
+/// A rectangle of finite numbers, with at least one row and one column.
+struct Table {
+  std::string source{};              ///< The file's name, for messages.
+  std::vector<std::string> names{};  ///< Empty if there is no header.
+  Index columns = 0;
+  std::vector<double> values{};  ///< Row-major.
+
+  [[nodiscard]] Index rows() const { return std::ssize(values) / columns; }
+  [[nodiscard]] View view() const { return row_major(values.data(), rows(), columns); }
+  /// The given columns, in that order.
+  [[nodiscard]] Table select(const std::vector<Index>& positions) const;
+};
+
+/// Reads a NumPy array or a comma-separated table, whichever the content is. Throws `FileError`, with the
+/// position and the cause.
+Table read_table(const std::filesystem::path& path);
+
+bool is_npy(std::string_view bytes);
+
+/// These throw `FileError` with a message that does not name the file.
+Table parse_npy(std::string_view bytes);
+Table parse_csv(std::string_view text);
+
+/// One field of a CSV file, quoted if it has to be.
+std::string csv_field(std::string_view text);
+
+}  // namespace greedy

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "backend/buffer.hpp"
+
+namespace greedy {
+
+/// kernel(u(x), u(z)) with u(x) = (x - shift) * scale, feature by feature. The kernel's gamma is set.
+struct ScaledKernel {
+  Kernel kernel;
+  std::vector<double> shift;
+  std::vector<double> scale;
+
+  /// The kernel on the caller's data as it is.
+  static ScaledKernel unscaled(const Kernel& kernel, Index features) {
+    return {kernel, std::vector<double>(features, 0), std::vector<double>(features, 1)};
+  }
+};
+
+/// A bound on one term of a single-precision product: |computed - K v| <= (relative |K| + absolute) |v|.
+struct RoundingBound {
+  double relative;
+  double absolute;
+};
+
+/// Turns rows of data into the points that backends evaluate kernels on. It picks the cheapest form of the
+/// kernel that keeps full accuracy on the given rows.
+class Embedding {
+ public:
+  /// `others` are all the other rows that will be paired with `centers`. No matrix may be empty.
+  Embedding(Backend& backend, const ScaledKernel& kernel, Matrix<const double> centers,
+            std::initializer_list<Matrix<const double>> others);
+
+  [[nodiscard]] const KernelForm& form() const { return form_; }
+
+  /// Points that lose nothing of rows whose values are representable in T.
+  /// Throws `DataError` if the kernel could overflow T.
+  template <class T>
+  [[nodiscard]] Buffer<T> embed(Matrix<const double> rows) const;
+
+  /// Single-precision points, rounded about the mean center so that `screening_bound` holds.
+  [[nodiscard]] Buffer<float> embed_for_screening(Matrix<const double> rows) const;
+
+  /// Infinite if single precision cannot represent the kernel.
+  [[nodiscard]] RoundingBound screening_bound() const;
+
+ private:
+  /// The columns of `frame_`.
+  enum Column : Index { shift, middle, scale, count };
+
+  template <class T>
+  [[nodiscard]] Buffer<T> embed_about(Column origin, Matrix<const double> rows) const;
+  [[nodiscard]] double largest_polynomial() const;
+
+  Backend& backend_;
+  Kernel kernel_;
+  Buffer<double> frame_;
+  KernelForm form_;
+  double squared_radius_ = 0;  ///< Of all rows about `middle`, in the units of the profile's argument.
+};
+
+}  // namespace greedy

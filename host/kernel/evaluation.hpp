@@ -1,0 +1,19 @@
+// Kernel matrices and products of any shape, built from the backend's primitives within its memory budget.
+#pragma once
+
+#include "backend/buffer.hpp"
+#include "kernel/embedding.hpp"
+
+namespace greedy {
+
+/// out = K(x, z), computed in precision T. `out` may have any layout, and be on the host.
+template <class T>
+void evaluate_matrix(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
+                     Matrix<const double> z, MutableView out);
+
+/// out = K(x, z) v, computed in precision T. With no rows in z, that is zero.
+template <class T>
+void evaluate_product(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
+                      Matrix<const double> z, Matrix<const double> v, Matrix<double> out);
+
+}  // namespace greedy

@@ -1,0 +1,83 @@
+#include "pursuit/kernel_pursuit.hpp"
+
+#include <utility>
+
+#include "pursuit/distinct_rows.hpp"
+#include "pursuit/memory_plan.hpp"
+
+namespace greedy {
+namespace {
+
+ProblemShape shape_of(const Problem& problem) {
+  return {problem.training.rows(), problem.training.x.columns(),
+          problem.given_centers ? std::optional(problem.given_centers->rows()) : std::nullopt,
+          problem.validation ? problem.validation->rows() : 0};
+}
+
+template <class T>
+std::unique_ptr<Selection> sample_from(Backend& backend, const Pairs<T>& pairs, Buffer<double> usable,
+                                       Index candidates, std::uint64_t seed) {
+  return std::make_unique<SampledSelection<T>>(backend, pairs, std::move(usable), candidates, seed);
+}
+
+std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, Index capacity,
+                                      const Settings& settings) {
+  const double cutoff = settings.options.cutoff;
+  if (settings.orthogonal()) return std::make_unique<OrthogonalRule>(backend, dictionary, capacity, cutoff);
+  return std::make_unique<RescaledRule>(backend, dictionary, capacity, cutoff);
+}
+
+}  // namespace
+
+KernelPursuit::KernelPursuit(Backend& backend, const Problem& problem, const ScaledKernel& kernel,
+                             const Settings& settings) {
+  const Matrix<const double> rows = problem.training.x;
+  const Matrix<const double> centers = problem.centers();
+  const Embedding embedding(backend, kernel, centers,
+                            {rows, problem.validation ? problem.validation->x : rows});
+  const RoundingBound bound = embedding.screening_bound();
+  const bool can_screen =
+      backend.traits().fast_single && bound.relative + bound.absolute <= kLargestScreeningError;
+  const ProblemShape shape = shape_of(problem);
+  form_ = embedding.form();
+  storage_ = choose_storage(backend, shape, settings, can_screen);
+
+  // Repeated centers stay in the matrix, which keeps it symmetric, but are never chosen.
+  Buffer<double> usable = mark_distinct_rows(backend, centers);
+  exact_.centers = embedding.embed<double>(centers);
+  if (problem.given_centers) exact_.rows = embedding.embed<double>(rows);
+  if (problem.validation) validation_ = embedding.embed<double>(problem.validation->x);
+
+  std::optional<Screen> screen;
+  if (can_screen && storage_ != Storage::stored_double) {
+    rounded_.centers = embedding.embed_for_screening(centers);
+    if (problem.given_centers) rounded_.rows = embedding.embed_for_screening(rows);
+    screen = {rounded_.pairs(form_), bound, storage_ == Storage::stored_single};
+  }
+  dictionary_ = make_dictionary(backend, screen);
+
+  const Rpsgla& options = settings.options;
+  std::unique_ptr<Selection> selection;
+  if (!options.candidates) {
+    selection = std::make_unique<SweepSelection>(backend, *dictionary_, std::move(usable), options.weakness);
+  } else if (screen) {
+    selection = sample_from(backend, screen->pairs, std::move(usable), *options.candidates, options.seed);
+  } else {
+    selection =
+        sample_from(backend, exact_.pairs(form_), std::move(usable), *options.candidates, options.seed);
+  }
+  pursuit_ = std::make_unique<Pursuit>(
+      backend, problem.training.y, std::move(selection),
+      make_rule(backend, *dictionary_, subspace_capacity(settings, shape), settings));
+}
+
+std::unique_ptr<Dictionary> KernelPursuit::make_dictionary(Backend& backend,
+                                                           const std::optional<Screen>& screen) const {
+  const Pairs<double> pairs = exact_.pairs(form_);
+  if (storage_ != Storage::stored_double) return std::make_unique<KernelDictionary>(backend, pairs, screen);
+  Buffer<double> matrix(backend, pairs.x.rows(), pairs.z.rows());
+  backend.kernel_block(pairs, matrix);
+  return std::make_unique<MatrixDictionary>(backend, std::move(matrix));
+}
+
+}  // namespace greedy

@@ -1,0 +1,80 @@
+#include "pursuit/memory_plan.hpp"
+
+#include <algorithm>
+
+#include "pursuit/update_rules.hpp"
+
+namespace greedy {
+namespace {
+
+/// What one run of the loop allocates, short of a stored kernel matrix.
+double pass_bytes(const ProblemShape& shape, const Settings& settings) {
+  const Index capacity = subspace_capacity(settings, shape);
+  const Index points = shape.rows + shape.given_centers.value_or(0) + shape.validation_rows;
+  const Index pool =
+      std::min(shape.atoms(),
+               std::max({capacity, 4 * settings.atoms_per_step, settings.options.candidates.value_or(128)}));
+  const double embedded =
+      1.5 * buffer_bytes<double>(points + 4 * pool, shape.features + 1);  // And in single.
+  const double vectors =
+      4 * buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool);
+  return embedded + vectors +
+         (settings.orthogonal() ? OrthogonalRule::bytes(shape.rows, capacity, settings.atoms_per_step)
+                                : Subspace::bytes(shape.rows, capacity));
+}
+
+double fit_bytes(const ProblemShape& shape, const Settings& settings) {
+  const Index rows = shape.rows + shape.validation_rows;
+  const double data = buffer_bytes<double>(rows + shape.given_centers.value_or(0), shape.features + 2);
+  const double shuffled = settings.needs_validation() ? buffer_bytes<double>(rows, shape.features + 2) : 0;
+  return data + shuffled + pass_bytes(shape, settings);
+}
+
+}  // namespace
+
+Index subspace_capacity(const Settings& settings, const ProblemShape& shape) {
+  const Index limit = std::min(shape.atoms(), settings.max_centers.value_or(shape.atoms()));
+  const Index steps = settings.orthogonal() ? std::min(settings.max_iterations, limit) : 1;
+  return std::min(limit, steps * settings.atoms_per_step);
+}
+
+void reserve_fit(const Backend& backend, const ProblemShape& shape, Settings& settings) {
+  if (settings.orthogonal() && !settings.options.max_iterations && !settings.options.max_centers) {
+    const auto budget = static_cast<double>(backend.available_bytes());
+    for (Index capacity = subspace_capacity(settings, shape);
+         capacity > settings.atoms_per_step && fit_bytes(shape, settings) > budget;) {
+      capacity = std::max(capacity * 7 / 8, settings.atoms_per_step);
+      settings.max_centers = capacity;
+    }
+  }
+  backend.require_bytes(fit_bytes(shape, settings), "this fit");
+}
+
+Storage choose_storage(const Backend& backend, const ProblemShape& shape, const Settings& settings,
+                       bool can_screen) {
+  if (settings.options.candidates) return Storage::recomputed;
+  const double others = pass_bytes(shape, settings);
+  const double in_double = buffer_bytes<double>(shape.rows, shape.atoms());
+  const double in_single = buffer_bytes<float>(shape.rows, shape.atoms());
+
+  if (Storage storage = settings.options.storage; storage != Storage::automatic) {
+    if (storage == Storage::recomputed) return storage;
+    if (!can_screen) storage = Storage::stored_double;
+    backend.require_bytes(others + (storage == Storage::stored_single ? in_single : in_double),
+                          "this fit with a stored kernel matrix");
+    return storage;
+  }
+
+  const BackendTraits& traits = backend.traits();
+  const double room = static_cast<double>(backend.available_bytes()) - others;
+  if (in_double <= std::min(room, static_cast<double>(traits.cache_bytes))) return Storage::stored_double;
+
+  // Per entry, in single-precision operations. Double has half of the lanes and a longer exponential.
+  const auto features = static_cast<double>(shape.features);
+  const double compute = (can_screen ? features + 8 : 2 * (features + 14)) / (shape.given_centers ? 1 : 2);
+  const double read = traits.operations_per_byte * (can_screen ? 4 : 8);
+  if (read >= compute || (can_screen ? in_single : in_double) > room) return Storage::recomputed;
+  return can_screen ? Storage::stored_single : Storage::stored_double;
+}
+
+}  // namespace greedy

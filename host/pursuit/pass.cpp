@@ -1,0 +1,112 @@
+#include "pursuit/pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pursuit/validation.hpp"
+
+namespace greedy {
+namespace {
+
+/// A relative residual this small is rounding.
+constexpr double kVanishedResidual = 1e-15;
+
+/// The fit stagnates when this many iterations lower the residual by less than this fraction.
+constexpr Index kStagnationWindow = 10;
+constexpr double kStagnationGain = 1e-6;
+
+/// Iterations without a gain on the validation rows. OSGLA's are dearer, and its error is smoother.
+Index patience(const Settings& settings) { return settings.orthogonal() ? 5 : 20; }
+
+/// |y - f|^2 + |c|_1 <= |y|^2, in the empirical norm and the caller's units, with c on normalized atoms.
+bool paper_rule_holds(const Approximation& f, double unit) {
+  double l1_norm = 0;
+  for (Index i = 0; i < f.terms().size(); ++i)
+    l1_norm += std::abs(f.terms().coefficients[i]) * f.terms().norms[i];
+  const double explained = f.target_norm() * f.target_norm() - f.residual_norm() * f.residual_norm();
+  return l1_norm * std::sqrt(static_cast<double>(f.target().rows())) <= unit * explained;
+}
+
+bool stagnates(const std::vector<Iteration>& history) {
+  return std::ssize(history) > kStagnationWindow &&
+         history.back().train_rmse > (1 - kStagnationGain) * history.rbegin()[kStagnationWindow].train_rmse;
+}
+
+/// If several rules hold, the reason is the one that says most about the result.
+std::optional<StopReason> reason_to_stop(const Pursuit& pursuit, const std::optional<Validation>& validation,
+                                         const std::vector<Iteration>& history, const Settings& settings,
+                                         double unit) {
+  const Rpsgla& options = settings.options;
+  const Approximation& f = pursuit.approximation();
+  const auto residual_within = [&](double fraction) {
+    return f.residual_norm() <= fraction * f.target_norm();
+  };
+
+  if (options.max_error && unit * f.largest_error() <= *options.max_error) return StopReason::max_error;
+  if (options.tolerance && residual_within(*options.tolerance)) return StopReason::tolerance;
+  if (pursuit.exhausted()) return StopReason::exhausted;
+  if (residual_within(kVanishedResidual)) return StopReason::tolerance;
+  if (options.paper_rule_from && pursuit.steps() >= *options.paper_rule_from && paper_rule_holds(f, unit)) {
+    return StopReason::paper_rule;
+  }
+  if (settings.max_centers && f.terms().size() >= *settings.max_centers) return StopReason::center_limit;
+  if (settings.stop_on_validation && validation && validation->steps_since_gain() >= patience(settings)) {
+    return StopReason::validation;
+  }
+  if (settings.stop_on_stagnation && stagnates(history)) return StopReason::stagnation;
+  if (pursuit.steps() >= settings.max_iterations) return StopReason::iteration_limit;
+  return std::nullopt;
+}
+
+/// The last steps before the center limit take fewer atoms, so as not to pass it.
+Index atoms_for_step(const Approximation& f, const Settings& settings) {
+  if (!settings.max_centers) return settings.atoms_per_step;
+  return std::min(settings.atoms_per_step, *settings.max_centers - f.terms().size());
+}
+
+}  // namespace
+
+Pass run_pass(Backend& backend, const Problem& problem, const ScaledKernel& kernel, const TargetScale& scale,
+              const Settings& settings, const Observer& observe) {
+  KernelPursuit parts(backend, problem, kernel, settings);
+  Pursuit& pursuit = parts.pursuit();
+  const Approximation& f = pursuit.approximation();
+  std::optional<Validation> validation;
+  if (problem.validation) {
+    validation.emplace(backend, parts.validation_pairs(), problem.validation->y,
+                       scale.clip_bound / scale.unit);
+  }
+
+  const double root_rows = std::sqrt(static_cast<double>(problem.training.rows()));
+  std::vector<Iteration> history;
+  std::optional<StopReason> reason;
+  while (!reason && !(reason = reason_to_stop(pursuit, validation, history, settings, scale.unit))) {
+    const std::optional<Update> update = pursuit.step(atoms_for_step(f, settings));
+    if (!update) continue;
+
+    Iteration& iteration = history.emplace_back(
+        Iteration{pursuit.steps(), f.terms().size(), f.residual_norm() / root_rows * scale.unit});
+    if (validation) {
+      validation->follow(*update, f.terms());
+      iteration.validation_rmse = validation->rmse() * scale.unit;
+    }
+    if (!observe(iteration)) reason = StopReason::cancelled;
+  }
+
+  Pass pass{.kernel = kernel,
+            .terms = f.terms(),
+            .iterations = pursuit.steps(),
+            .stop_reason = *reason,
+            .storage = parts.storage(),
+            .double_sweeps = pursuit.selection().double_sweeps(),
+            .validation_rmse = validation ? validation->rmse() : 0,
+            .history = std::move(history)};
+  if (validation && settings.stop_on_validation) {
+    pass.terms = validation->best_terms();
+    pass.iterations = validation->best_step();
+    pass.validation_rmse = validation->best_rmse();
+  }
+  return pass;
+}
+
+}  // namespace greedy

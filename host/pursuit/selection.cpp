@@ -1,0 +1,162 @@
+#include "pursuit/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "greedy/error.hpp"
+
+namespace greedy {
+
+Selection::Selection(Backend& backend, Buffer<double> usable)
+    : backend_(backend),
+      weights_(std::move(usable)),
+      available_(std::llround(backend.reduce(weights_.rows(), reductions::Moments{weights_}).first)),
+      indices_(backend),
+      scores_(backend),
+      top_scores_(backend),
+      pool_weights_(backend) {}
+
+std::vector<Index> Selection::choose(Vector<const double> residual, Index count, Index step) {
+  if (available_ == 0) return {};
+  Ranking ranking = rank(residual, std::min(count, available_), step);
+  if (ranking.atoms.empty() || ranking.scores.front() == 0) return {};
+  ranking.atoms.resize(std::min(count, ranking.size()));
+  std::ranges::sort(ranking.atoms);
+  return std::move(ranking.atoms);
+}
+
+void Selection::exclude(Atoms atoms) {
+  backend_.for_each(std::ssize(atoms), 1, maps::ZeroRows{upload(backend_, atoms, indices_), weights_});
+  available_ -= std::ssize(atoms);
+}
+
+Ranking Selection::top(Vector<const double> scores, Index count) {
+  count = std::min(count, scores.rows());
+  const Vector<Index> indices = indices_.shape(count);
+  const Vector<double> values = top_scores_.shape(count);
+  backend_.top(scores, indices, values);
+  Ranking ranking{download(backend_, indices), download(backend_, values)};
+  std::erase(ranking.scores, maps::kUnavailable);
+  ranking.atoms.resize(ranking.scores.size());
+  return ranking;
+}
+
+Ranking Selection::top_weighted(Vector<const double> products, Vector<const double> weights, Index count) {
+  const Vector<double> scores = scores_.shape(products.rows());
+  backend_.for_each(scores.rows(), 1, maps::Score{products, weights, scores});
+  return top(scores, count);
+}
+
+Ranking Selection::top_of_pool(Atoms pool, Vector<const double> products, Vector<const double> weights,
+                               Index count) {
+  Ranking ranking = top_weighted(products, weights, count);
+  for (Index& atom : ranking.atoms) atom = pool[atom];
+  return ranking;
+}
+
+Tally Selection::weigh_by_norm(Vector<const double> squared_norms, Vector<double> weights) {
+  const Tally tally = backend_.reduce(weights.rows(), reductions::WeighByNorm{squared_norms, weights});
+  if (!std::isfinite(tally.second)) {
+    throw DataError("the norms of the kernel's columns overflow; lower the degree or gamma, or rescale x");
+  }
+  return tally;
+}
+
+Vector<double> Selection::pool_weights(Atoms pool) {
+  return gather_rows(backend_, weights_, upload(backend_, pool, indices_),
+                     pool_weights_.shape(std::ssize(pool)));
+}
+
+SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, Buffer<double> usable,
+                               Weakness weakness)
+    : Selection(backend, std::move(usable)),
+      dictionary_(dictionary),
+      weakness_(std::move(weakness)),
+      anchor_products_(backend, dictionary.size()) {
+  dictionary.squared_norms(anchor_products_);
+  const Tally weighed = weigh_by_norm(anchor_products_, weights_);
+  available_ = std::llround(weighed.first);
+
+  const std::optional<RoundingBound> bound = dictionary.screening_bound();
+  if (!bound) return;
+  // By Cauchy-Schwarz, sum_i (relative |K_ij| + absolute) |v_i| <= (relative |K_j| + absolute sqrt(m)) |v|.
+  const double error =
+      bound->relative + bound->absolute * std::sqrt(static_cast<double>(dictionary.rows())) * weighed.largest;
+  if (!(error <= kLargestScreeningError)) return;
+  screening_error_ = error;
+  anchor_ = Buffer<double>(backend, dictionary.rows());
+  change_ = Buffer<double>(backend, dictionary.rows());
+  products_ = Buffer<double>(backend, dictionary.size());
+  fill(backend, anchor_, 0);
+  fill(backend, anchor_products_, 0);
+}
+
+Ranking SweepSelection::rank(Vector<const double> residual, Index count, Index step) {
+  if (screening_error_) {
+    const double weakness = weakness_.values[std::min(step, std::ssize(weakness_.values) - 1)];
+    if (std::optional<Ranking> certified = rank_by_screening(residual, count, weakness)) return *certified;
+    copy(backend_, residual, anchor_);
+  }
+  ++double_sweeps_;
+  dictionary_.correlate(residual, anchor_products_);
+  return top_weighted(anchor_products_, weights_, count);
+}
+
+std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> residual, Index count,
+                                                         double weakness) {
+  const Tally change = backend_.reduce(residual.rows(), reductions::Subtract{residual, anchor_, change_});
+  const double margin = screening_error_.value_or(0) * std::sqrt(change.second);
+  dictionary_.screen(change_, products_);
+  backend_.for_each(products_.rows(), 1, maps::ScaleAndAdd{1, anchor_products_, products_, products_});
+  Ranking screened = top_weighted(products_, weights_, std::max<Index>(4 * count, 128));
+
+  // The first `count` atoms truly score at least `floor`. Those that might beat it by 1/t contend.
+  const double floor = screened.scores[count - 1] - margin;
+  Index contenders = count;
+  while (contenders < screened.size() && weakness * (screened.scores[contenders] + margin) >= floor) {
+    ++contenders;
+  }
+  if (contenders == count && floor > 0) return screened;
+  if (contenders == screened.size() && contenders < available_) return std::nullopt;
+
+  std::vector<Index>& pool = screened.atoms;
+  pool.resize(contenders);
+  std::ranges::sort(pool);  // Ties go to the lowest index.
+  const Vector<double> products = products_.head(contenders);
+  dictionary_.correlate(pool, residual, products);
+  return top_of_pool(pool, products, pool_weights(pool), count);
+}
+
+template <class T>
+SampledSelection<T>::SampledSelection(Backend& backend, const Pairs<T>& pairs, Buffer<double> usable,
+                                      Index candidates, std::uint64_t seed)
+    : Selection(backend, std::move(usable)),
+      kernel_(backend, pairs),
+      candidates_(candidates),
+      seed_(seed),
+      keys_(backend, pairs.x.rows()),
+      ones_(backend, pairs.x.rows()),
+      sums_(backend) {
+  fill(backend, ones_, 1);
+}
+
+template <class T>
+Ranking SampledSelection<T>::rank(Vector<const double> residual, Index count, Index step) {
+  backend_.for_each(keys_.rows(), 1, maps::SamplingKey{residual, weights_, seed_, step, keys_});
+  std::vector<Index> pool = top(keys_, candidates_).atoms;
+  std::ranges::sort(pool);
+
+  const Pairs<T> sampled = kernel_.pick(pool).transposed();
+  const Vector<double> sums = sums_.shape(std::ssize(pool));
+  const Vector<double> weights = pool_weights(pool);
+  backend_.kernel_product(sampled, Entries::squared, ones_, sums);
+  weigh_by_norm(sums, weights);
+  backend_.kernel_product(sampled, Entries::plain, residual, sums);
+  return top_of_pool(pool, sums, weights, count);
+}
+
+template class SampledSelection<float>;
+template class SampledSelection<double>;
+
+}  // namespace greedy
