@@ -24,7 +24,9 @@ if(GREEDY_WARNINGS_AS_ERRORS)
 endif()
 
 if(GREEDY_SANITIZER STREQUAL "address")
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # Instrumentation makes GCC see uninitialized values inside the standard library.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+                      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=address,undefined)
 elseif(GREEDY_SANITIZER STREQUAL "thread")
   add_compile_options(-fsanitize=thread)

@@ -14,7 +14,7 @@ constexpr int kWarps = kThreads / kWarp;
 constexpr Index kMostTallies = 512;
 
 template <class Functor>
-__global__ void __launch_bounds__(kThreads) map_kernel(Index rows, Index columns, Functor map) {
+__global__ void __launch_bounds__(kThreads, 4) map_kernel(Index rows, Index columns, Functor map) {
   for (Index j = blockIdx.y; j < columns; j += gridDim.y) {
     for (Index i = grid_rank(); i < rows; i += grid_size()) map(i, j);
   }
@@ -30,7 +30,7 @@ __device__ Tally warp_total(Tally tally) {
 }
 
 template <class Functor>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 4)
     reduce_kernel(Index rows, Functor reduction, Tally* block_totals) {
   Tally tally{};
   for (Index i = grid_rank(); i < rows; i += grid_size()) tally.add(reduction(i));

@@ -18,27 +18,25 @@ __global__ void __launch_bounds__(Tile<T>::kThreads, 2)
   Block tile;
   tile.evaluate(formula, x, first_row, z, first_column, features);
 
-  const auto element = [&](int i, int j) {
-    return &out(first_row + Block::place(Block::row_group(), i),
-                first_column + Block::place(Block::column_group(), j));
-  };
-  const Index rows = x.count - first_row;
-  const Index columns = z.count - first_column;
-  if (aligned && rows >= Block::kPoints) {
-    tile.for_each([&](T& /*value*/, int i, int j) {
-      if (i % Block::kWidth != 0 || Block::place(Block::column_group(), j) >= columns) return;
+  const int rows = static_cast<int>(std::min(x.count - first_row, Index{Block::kPoints}));
+  const int columns = static_cast<int>(std::min(z.count - first_column, Index{Block::kPoints}));
+  out.data += first_row + first_column * out.stride;
+  tile.for_each([&](T& /*value*/, int i, int j) {
+    const int row = Block::place(Block::row_group(), i);
+    const int column = Block::place(Block::column_group(), j);
+    if (i % Block::kWidth != 0 || column >= columns) return;
+    if (aligned && row + Block::kWidth <= rows) {
       Rows packet;
 #pragma unroll
       for (int k = 0; k < Block::kWidth; ++k) packet.values[k] = tile.values[j][i + k];
-      *reinterpret_cast<Rows*>(element(i, j)) = packet;
-    });
-  } else {
-    tile.for_each([&](T& value, int i, int j) {
-      if (Block::place(Block::row_group(), i) < rows && Block::place(Block::column_group(), j) < columns) {
-        *element(i, j) = value;
+      *reinterpret_cast<Rows*>(&out(row, column)) = packet;
+    } else {
+#pragma unroll
+      for (int k = 0; k < Block::kWidth; ++k) {
+        if (row + k < rows) out(row + k, column) = tile.values[j][i + k];
       }
-    });
-  }
+    }
+  });
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ void kernel_product(Gpu& gpu, const Pairs<T>& pairs, Entries entries, Vector<con
     check(cudaMemsetAsync(sums, 0, stride * schedule.slots() * sizeof(double), gpu.stream()),
           "cudaMemsetAsync");
     const Matrix<double> partials(sums, out.rows(), schedule.slots(), stride);
-    for (Index step = 0; step < schedule.steps; step += schedule.steps_per_launch) {
+    for (int step = 0; step < schedule.steps; step += schedule.steps_per_launch) {
       launch(gpu, kernel.function, {schedule.row_tiles, schedule.chunks}, kernel.threads, formula,
              {pairs.x, pairs.z, feature_count(pairs.features()), entries, v, partials, schedule, step});
     }

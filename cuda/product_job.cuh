@@ -15,13 +15,13 @@ struct ProductJob {
   Elements<const double> v;
   Elements<double> partials;
   ProductSchedule schedule;
-  Index launch_step;
+  int launch_step;
 
-  [[nodiscard]] __device__ Index first_step() const { return schedule.first_step(launch_step, blockIdx.y); }
-  [[nodiscard]] __device__ Index end_step() const {
+  [[nodiscard]] __device__ int first_step() const { return schedule.first_step(launch_step, blockIdx.y); }
+  [[nodiscard]] __device__ int end_step() const {
     return schedule.end_step(launch_step, blockIdx.y, blockIdx.x);
   }
-  [[nodiscard]] __device__ Index column_tile(Index step) const {
+  [[nodiscard]] __device__ Index column_tile(int step) const {
     return schedule.column_tile(blockIdx.x, step);
   }
 
@@ -35,7 +35,7 @@ struct ProductJob {
   }
 
   /// Where a column's mirrored sum goes, or null if it is not wanted.
-  [[nodiscard]] __device__ double* mirror(Index column, Index step) const {
+  [[nodiscard]] __device__ double* mirror(Index column, int step) const {
     const bool wanted = schedule.mirrors(step) && column < z.count;
     return wanted ? &partials(column, schedule.mirror_slot(launch_step, step)) : nullptr;
   }

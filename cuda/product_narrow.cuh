@@ -13,6 +13,9 @@ struct Narrow {
   static_assert(kPoints <= kLongestSingleSum);
 };
 
+/// Resident blocks per multiprocessor: as many as leave room for the rows in registers, without spills.
+constexpr int narrow_blocks(int features) { return features <= 3 ? 16 : features <= 5 ? 12 : 8; }
+
 /// Zero in the features that it lacks, and past the end.
 template <class T, int kFeatures>
 struct WeightedPoint {
@@ -74,7 +77,8 @@ __device__ __forceinline__ T visit_columns(const KernelFormula& formula,
 }
 
 template <class T, int kFeatures, bool kMirror, class KernelFormula>
-__global__ void __launch_bounds__(kWarp) narrow_product_kernel(KernelFormula formula, ProductJob<T> job) {
+__global__ void __launch_bounds__(kWarp, narrow_blocks(kFeatures))
+    narrow_product_kernel(KernelFormula formula, ProductJob<T> job) {
   constexpr int kRows = Narrow<T>::kRowsPerLane;
   constexpr int kPoints = Narrow<T>::kPoints;
   auto& staged = shared<StagedPoints<T, kFeatures>>();
@@ -82,11 +86,10 @@ __global__ void __launch_bounds__(kWarp) narrow_product_kernel(KernelFormula for
   const Index first_row = Index{blockIdx.x} * kPoints + lane;
 
   WeightedPoint<T, kFeatures> rows[kRows];
-  double row_totals[kRows] = {};
 #pragma unroll
   for (int i = 0; i < kRows; ++i) rows[i].load(job, job.x, first_row + i * kWarp);
 
-  for (Index step = job.first_step(); step < job.end_step(); ++step) {
+  for (int step = job.first_step(); step < job.end_step(); ++step) {
     const Index first = job.column_tile(step) * kPoints;
     const Index end = std::min(first + kPoints, job.z.count);
     T row_sums[kRows] = {};
@@ -105,10 +108,8 @@ __global__ void __launch_bounds__(kWarp) narrow_product_kernel(KernelFormula for
       if (mirror != nullptr) *mirror = earlier + column_sum;
     }
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) row_totals[i] += row_sums[i];
+    for (int i = 0; i < kRows; ++i) job.add_to_row(first_row + i * kWarp, row_sums[i]);
   }
-#pragma unroll
-  for (int i = 0; i < kRows; ++i) job.add_to_row(first_row + i * kWarp, row_totals[i]);
 }
 
 }  // namespace greedy::cuda

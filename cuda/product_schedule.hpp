@@ -16,12 +16,13 @@ namespace greedy::cuda {
 /// Block (I, chunk) takes a run of steps. It adds its row sums to column `chunk` of a matrix of partial
 /// sums, and each step's mirrored sums to a further column of that step's own.
 struct ProductSchedule {
+  // Counts of tiles fit in 32 bits, which spares the kernels registers.
   bool symmetric;
-  Index row_tiles;
-  Index steps;
-  Index steps_per_launch;
-  Index steps_per_block;
-  Index chunks;
+  int row_tiles;
+  int steps;
+  int steps_per_launch;
+  int steps_per_block;
+  int chunks;
 
   /// `wanted_blocks` would fill the GPU many times over. Partial sums take at most `most_slots` columns,
   /// or the two that are the least possible.
@@ -34,31 +35,35 @@ struct ProductSchedule {
     const Index most_steps = symmetric ? std::max<Index>(most_slots - most_chunks, 1) : steps;
     const Index steps_per_launch = ceil_div(steps, ceil_div(steps, most_steps));
     const Index steps_per_block = ceil_div(steps_per_launch, most_chunks);
-    return {symmetric,        row_tiles,       steps,
-            steps_per_launch, steps_per_block, ceil_div(steps_per_launch, steps_per_block)};
+    return {symmetric,
+            static_cast<int>(row_tiles),
+            static_cast<int>(steps),
+            static_cast<int>(steps_per_launch),
+            static_cast<int>(steps_per_block),
+            static_cast<int>(ceil_div(steps_per_launch, steps_per_block))};
   }
 
-  [[nodiscard]] Index slots() const { return chunks + (symmetric ? steps_per_launch : 0); }
+  [[nodiscard]] int slots() const { return chunks + (symmetric ? steps_per_launch : 0); }
 
   /// The steps of a block, in the launch that starts at step `launch_step`.
-  [[nodiscard]] GREEDY_SHARED Index first_step(Index launch_step, Index chunk) const {
+  [[nodiscard]] GREEDY_SHARED int first_step(int launch_step, int chunk) const {
     return launch_step + chunk * steps_per_block;
   }
-  [[nodiscard]] GREEDY_SHARED Index end_step(Index launch_step, Index chunk, Index row_tile) const {
+  [[nodiscard]] GREEDY_SHARED int end_step(int launch_step, int chunk, int row_tile) const {
     // With an even number of tiles, the last step would meet each pair from both ends.
     const bool skips_last = symmetric && row_tiles % 2 == 0 && row_tile >= row_tiles / 2;
     return std::min(std::min(first_step(launch_step, chunk + 1), launch_step + steps_per_launch),
                     steps - (skips_last ? 1 : 0));
   }
 
-  [[nodiscard]] GREEDY_SHARED Index column_tile(Index row_tile, Index step) const {
+  [[nodiscard]] GREEDY_SHARED int column_tile(int row_tile, int step) const {
     if (!symmetric) return step;
     return row_tile + step - (row_tile + step >= row_tiles ? row_tiles : 0);
   }
 
   /// Step 0 is the diagonal, which is its own mirror image.
-  [[nodiscard]] GREEDY_SHARED bool mirrors(Index step) const { return symmetric && step > 0; }
-  [[nodiscard]] GREEDY_SHARED Index mirror_slot(Index launch_step, Index step) const {
+  [[nodiscard]] GREEDY_SHARED bool mirrors(int step) const { return symmetric && step > 0; }
+  [[nodiscard]] GREEDY_SHARED int mirror_slot(int launch_step, int step) const {
     return chunks + step - launch_step;
   }
 };

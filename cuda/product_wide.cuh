@@ -18,6 +18,7 @@ struct TileSums {
   };
 
   typename Block::Line weights[2];
+  double row_totals[Block::kPoints];  ///< Here, because the tile leaves no registers to spare.
   PaddedLine parts[2][Block::kSide];  ///< [side][the group, on the other side, that contributes]
 
   /// Stores the thread's sums for its rows (side 0) or columns (side 1), weighted by the other side.
@@ -55,8 +56,9 @@ __global__ void __launch_bounds__(Tile<T>::kThreads, 2)
   const int point = thread_rank() % Block::kPoints;
   if (kMirror && side == 0) Block::at(sums.weights[0], point) = job.weight(first_row + point);
 
-  double row_total = 0;
-  for (Index step = job.first_step(); step < job.end_step(); ++step) {
+  if (side == 0) sums.row_totals[point] = 0;
+
+  for (int step = job.first_step(); step < job.end_step(); ++step) {
     const Index first_column = job.column_tile(step) * Block::kPoints;
     if (side == 1) Block::at(sums.weights[1], point) = job.weight(first_column + point);
 
@@ -67,12 +69,12 @@ __global__ void __launch_bounds__(Tile<T>::kThreads, 2)
     if (kMirror) sums.template contribute<1>(tile);
     __syncthreads();
 
-    if (side == 0) row_total += sums.total(0, point);
+    if (side == 0) sums.row_totals[point] += sums.total(0, point);
     if (kMirror && side == 1) {
       if (double* mirror = job.mirror(first_column + point, step)) *mirror += sums.total(1, point);
     }
   }
-  if (side == 0) job.add_to_row(first_row + point, row_total);
+  if (side == 0) job.add_to_row(first_row + point, sums.row_totals[point]);
 }
 
 }  // namespace greedy::cuda

@@ -1,15 +1,23 @@
 // The one file that includes Thrust, which is slow to compile.
 #include <thrust/copy.h>
-#include <thrust/functional.h>
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
 #include <thrust/system/system_error.h>
+#include <thrust/transform.h>
 
 #include "cuda/primitives.hpp"
 #include "cuda/thrust_policy.cuh"
 #include "greedy/error.hpp"
 
 namespace greedy::cuda {
+namespace {
+
+/// Unlike -x, this maps both zeros to +0, which a radix sort might otherwise tell apart.
+struct SubtractFromZero {
+  GREEDY_SHARED double operator()(double value) const { return 0 - value; }
+};
+
+}  // namespace
 
 void top_by_sorting(Gpu& gpu, Vector<const double> scores, Vector<Index> indices, Vector<double> values) try {
   const Index size = scores.rows();
@@ -17,10 +25,10 @@ void top_by_sorting(Gpu& gpu, Vector<const double> scores, Vector<Index> indices
   auto* keys = gpu.workspace<double>(2 * size);
   auto* order = reinterpret_cast<Index*>(keys + size);
   with_thrust(gpu, [=](auto policy) {
-    thrust::copy_n(policy, Elements(scores).data, size, keys);
+    thrust::transform(policy, Elements(scores).data, Elements(scores).data + size, keys, SubtractFromZero{});
     thrust::sequence(policy, order, order + size);
-    thrust::stable_sort_by_key(policy, keys, keys + size, order, thrust::greater<double>());
-    thrust::copy_n(policy, keys, count, Elements(values).data);
+    thrust::stable_sort_by_key(policy, keys, keys + size, order);
+    thrust::transform(policy, keys, keys + count, Elements(values).data, SubtractFromZero{});
     thrust::copy_n(policy, order, count, Elements(indices).data);
   });
 } catch (const thrust::system_error& error) {

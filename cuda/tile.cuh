@@ -72,7 +72,7 @@ struct Tile {
   __device__ __forceinline__ void evaluate(const KernelFormula& formula, const Points<T>& x, Index first_row,
                                            const Points<T>& z, Index first_column, int features) {
     Stages& stages = shared<Stages>();
-    const Loader loader = thread_rank() < kThreads / 2 ? Loader(x, first_row) : Loader(z, first_column);
+    const Loader loader = Loader::side() == 0 ? Loader(x, first_row) : Loader(z, first_column);
     if (Loader::first_feature() == 0) loader.load(stages.biases[Loader::side()], features);
     loader.load_stage(stages.coordinates[0], 0, features);
     wait_for_copies();

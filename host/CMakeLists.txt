@@ -22,12 +22,21 @@ greedy_layer(api
   PRIVATE greedy_cpu greedy_reference fmt::fmt)
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")
 
-# The loader is a target of its own so that tests can link the emulated CUDA backend in its place.
-add_library(greedy_loader OBJECT api/cuda_loader.cpp)
-target_link_libraries(greedy_loader PUBLIC greedy_api PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
-target_compile_definitions(greedy_loader PRIVATE
-  GREEDY_BUILD_ID="${GREEDY_BUILD_ID}"
-  GREEDY_CUDA_MODULE="$<$<BOOL:${GREEDY_HAS_CUDA}>:libgreedy_cuda_backend.so>")
+# Finds the CUDA module relative to the file that the loader is linked into. It is apart from the other
+# layers so that tests can link the emulated backend in its place.
+function(greedy_add_loader name module_directory)
+  add_library(${name} OBJECT api/cuda_loader.cpp)
+  target_link_libraries(${name} PUBLIC greedy_api PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  set(module $<TARGET_NAME_IF_EXISTS:greedy_cuda_backend>)
+  target_compile_definitions(${name} PRIVATE
+    GREEDY_BUILD_ID="${GREEDY_BUILD_ID}"
+    GREEDY_CUDA_MODULE="$<$<BOOL:${module}>:${module_directory}$<TARGET_FILE_NAME:${module}>>")
+endfunction()
+
+greedy_add_loader(greedy_loader "")
+if(GREEDY_TESTS OR GREEDY_BENCHMARKS)
+  greedy_add_loader(greedy_program_loader ../lib/) # For programs that link the layers directly.
+endif()
 
 add_library(greedy_cuda SHARED $<TARGET_OBJECTS:greedy_api> $<TARGET_OBJECTS:greedy_io>)
 add_library(greedy_cuda::greedy_cuda ALIAS greedy_cuda)

@@ -1,0 +1,36 @@
+# Each target installs what is missing, then calls CMake.
+.PHONY: demo test sanitize lint bench gpu-bundle gpu-check
+
+build = cmake --preset $(1) && cmake --build build/$(1) --parallel $$(nproc)
+check = ctest --test-dir build/$(1) --parallel $$(nproc) --output-on-failure
+
+demo:
+	.ci/install build
+	$(call build,release) --target greedy
+	build/release/bin/greedy demo
+
+test:
+	.ci/install build test
+	$(call build,release) && $(call check,release)
+
+sanitize:
+	.ci/install build test
+	$(call build,asan) && $(call check,asan)
+	$(call build,tsan) && $(call check,tsan)
+
+lint:
+	.ci/install build test lint
+	.ci/lint
+
+bench:
+	.ci/install build peers
+	$(call build,release) --target greedy greedy_bridge
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE build/venv/bin/python bench/peers/compare_cpu.py build/release $(DATA)
+
+gpu-bundle:
+	.ci/install build
+	$(call build,release) --target greedy conformance_gpu greedy_bench greedy_bridge
+	bench/gpu/bundle build/release
+
+gpu-check: gpu-bundle
+	build/release/greedy-gpu-check/run build/release/gpu-results

@@ -1,0 +1,134 @@
+"""Measures a GPU's ceilings, then times the CUDA backend beside PyTorch and, if it is installed, KeOps."""
+
+import argparse
+import importlib.util
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from library import Library
+from race import Results, Work, measure
+
+Tensor = Any
+
+
+class Comparison:
+    def __init__(self, build: Path, output: Path, rehearsal: bool) -> None:
+        self.library = Library(build, on_gpu=not rehearsal)
+        self.results = Results(output)
+        self.device = "cpu" if rehearsal else "cuda"
+        self.shrink = 500 if rehearsal else 1
+
+    def random(self, *shape: int, dtype: Any = torch.float32) -> Tensor:
+        return torch.randn(shape, dtype=dtype, device=self.device)
+
+    def waited(self, work: Work) -> Work:
+        def call() -> Any:
+            result = work()
+            if self.device == "cuda":
+                torch.cuda.synchronize()
+            return result
+
+        return call
+
+    def ceilings(self) -> None:
+        source = self.random(2**30 // self.shrink)
+        target = torch.empty_like(source)
+        seconds, _ = measure(self.waited(lambda: target.copy_(source)), budget=0.5)
+        self.results.add("ceiling, copy", bytes_per_second=2 * source.nbytes / seconds)
+        for dtype in (torch.float32, torch.float64):
+            self.gemm_ceiling(self.random(*[max(8192 // self.shrink, 256)] * 2, dtype=dtype))
+
+    def gemm_ceiling(self, square: Tensor) -> None:
+        seconds, _ = measure(self.waited(lambda: square @ square), budget=0.5)
+        self.results.add(f"ceiling, GEMM, {square.dtype}", flops=2 * len(square) ** 3 / seconds)
+
+    def product(self, rows: int, features: int, symmetric: bool) -> None:
+        rows, gamma = rows // self.shrink, 0.5 / features
+        x, v = self.random(rows, features), self.random(rows, 1)
+        z = x if symmetric else self.random(rows, features)
+        peers = {"tiled PyTorch": lambda: torch.cat([tile @ v for tile in kernel_tiles(x, z, gamma)])}
+        if importlib.util.find_spec("pykeops"):
+            from pykeops.torch import LazyTensor
+
+            peers["KeOps"] = lambda: (-gamma * LazyTensor(x[:, None]).sqdist(LazyTensor(z[None]))).exp() @ v
+        name = f"kernel_product, single, {rows} x {rows}, d = {features}{', symmetric' if symmetric else ''}"
+        out = torch.empty_like(v)
+        for peer, theirs in peers.items():
+            self.results.race(
+                name,
+                lambda: self.library.kernel_product(gamma, x, z, v, out),
+                peer,
+                self.waited(theirs),
+                1e-3,
+                rows**2,
+            )
+
+    def top(self, count: int = 32) -> None:
+        scores = self.random(1_000_000 // self.shrink, dtype=torch.float64)
+        self.results.race(
+            f"top_indices, {count} of {len(scores)}",
+            lambda: torch.tensor(self.library.top_indices(scores, count)),
+            "torch.topk",
+            lambda: torch.topk(scores, count).indices.cpu(),
+            tolerance=0,
+        )
+
+    def rpsgla(self, rows: int, iterations: int) -> None:
+        x = self.random(rows // self.shrink, 8, dtype=torch.float64)
+        y = torch.sin(x[:, 0] + x[:, 1]) * x[:, 2]
+        self.results.race(
+            f"RPSGLA, {len(x)} rows, d = 8, s = 32, {iterations} iterations",
+            lambda: self.library.rpsgla(0.13, x, y, None, 32, iterations),
+            "PyTorch",
+            lambda: torch_rpsgla(x, y, 0.13, 32, iterations).cpu(),
+            tolerance=0.1,  # The peer selects in single precision, so its path may part from the exact one.
+        )
+
+
+def kernel_tiles(x: Tensor, z: Tensor, gamma: float) -> Iterator[Tensor]:
+    """The Gaussian matrix, a gigabyte of rows at a time, each by one GEMM and one exponential."""
+    left = torch.cat([2 * gamma * x, -gamma * x.square().sum(1, True), torch.ones_like(x[:, :1])], 1)
+    right = torch.cat([z, torch.ones_like(z[:, :1]), -gamma * z.square().sum(1, True)], 1)
+    for rows in left.split(max(2**28 // len(z), 1)):
+        yield (rows @ right.T).exp_()
+
+
+def torch_rpsgla(x: Tensor, y: Tensor, gamma: float, atoms_per_step: int, iterations: int) -> Tensor:
+    """Returns the training RMSE."""
+    single, fitted = x.float(), torch.zeros_like(y)
+    norms = torch.cat([tile.norm(dim=1) for tile in kernel_tiles(single, single, gamma)])
+    for _ in range(iterations):
+        residual = (y - fitted).float()
+        scores = torch.cat([tile @ residual for tile in kernel_tiles(single, single, gamma)]).abs() / norms
+        block = torch.cat(list(kernel_tiles(x, x[scores.topk(atoms_per_step).indices], gamma)))
+        block /= block.norm(dim=0)
+        eigenvalues, eigenvectors = torch.linalg.eigh(block.T @ block)
+        inverse = torch.where(eigenvalues > 1e-12 * eigenvalues[-1], 1 / eigenvalues, 0)
+        fitted += block @ (eigenvectors @ (inverse * (eigenvectors.T @ (block.T @ (y - fitted)))))
+        fitted *= y @ fitted / (fitted @ fitted)
+    return (y - fitted).square().mean().sqrt()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder, or an unpacked bundle")
+    parser.add_argument("output", type=Path, help="the JSON file to write")
+    parser.add_argument("--rehearse", action="store_true", help="run small problems on the CPU instead")
+    arguments = parser.parse_args()
+
+    torch.manual_seed(0)
+    comparison = Comparison(arguments.build, arguments.output, arguments.rehearse)
+    comparison.ceilings()
+    comparison.top()
+    for symmetric in (False, True):
+        comparison.product(1_000_000, 3, symmetric)
+    for features in (32, 128, 512):
+        comparison.product(100_000, features, symmetric=False)
+    comparison.rpsgla(100_000, iterations=100)
+
+
+if __name__ == "__main__":
+    main()

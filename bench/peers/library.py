@@ -1,0 +1,70 @@
+"""The library's public API through bridge.cpp, on NumPy arrays or PyTorch tensors."""
+
+import ctypes
+from pathlib import Path
+from typing import Any
+
+
+class View(ctypes.Structure):
+    """greedy::View"""
+
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("is_double", ctypes.c_int),
+        ("rows", ctypes.c_int64),
+        ("columns", ctypes.c_int64),
+        ("row_stride", ctypes.c_int64),
+        ("column_stride", ctypes.c_int64),
+        ("on_device", ctypes.c_int),
+    )
+
+
+def view(array: Any) -> Any:
+    matrix = array[:, None] if array.ndim == 1 else array
+    if hasattr(matrix, "data_ptr"):
+        fields = (
+            matrix.data_ptr(),
+            matrix.element_size() == 8,
+            *matrix.shape,
+            *matrix.stride(),
+            matrix.is_cuda,
+        )
+    else:
+        strides = (stride // matrix.itemsize for stride in matrix.strides)
+        fields = (matrix.ctypes.data, matrix.itemsize == 8, *matrix.shape, *strides, False)
+    return ctypes.byref(View(*fields))
+
+
+class Library:
+    def __init__(self, build: Path, on_gpu: bool = False) -> None:
+        self._bridge = ctypes.CDLL(str(build.resolve() / "lib" / "libgreedy_bridge.so"))
+        self._on_gpu = on_gpu
+
+    def _call(self, name: str, *arguments: Any) -> None:
+        function = getattr(self._bridge, f"bridge_{name}")
+        function.restype = ctypes.c_char_p
+        if error := function(self._on_gpu, *arguments):
+            raise RuntimeError(error.decode())
+
+    def kernel_matrix(self, gamma: float, x: Any, z: Any, out: Any) -> Any:
+        self._call("kernel_matrix", ctypes.c_double(gamma), view(x), view(z), view(out))
+        return out
+
+    def kernel_product(self, gamma: float, x: Any, z: Any, v: Any, out: Any) -> Any:
+        self._call("kernel_product", ctypes.c_double(gamma), view(x), view(z), view(v), view(out))
+        return out
+
+    def top_indices(self, scores: Any, count: int) -> list[int]:
+        indices = (ctypes.c_int64 * count)()
+        self._call("top_indices", view(scores), ctypes.c_int64(count), indices)
+        return list(indices)
+
+    def rpsgla(
+        self, gamma: float, x: Any, y: Any, centers: Any, atoms_per_step: int, iterations: int
+    ) -> float:
+        """Returns the training RMSE."""
+        rmse = ctypes.c_double()
+        data = (view(x), view(y), None if centers is None else view(centers))
+        counts = (ctypes.c_int64(atoms_per_step), ctypes.c_int64(iterations))
+        self._call("rpsgla", ctypes.c_double(gamma), *data, *counts, ctypes.byref(rmse))
+        return rmse.value

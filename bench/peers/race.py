@@ -1,0 +1,63 @@
+"""Timing the library beside a peer."""
+
+import json
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Work = Callable[[], Any]
+
+
+def measure(work: Work, budget: float = 2.0) -> tuple[float, Any]:
+    """The median seconds of about `budget` seconds of calls, and the last result.
+
+    The first call is a warm-up, unless it alone takes several budgets.
+    """
+    time.sleep(0.3)  # Lets the other side's spinning threads fall asleep.
+    times: list[float] = []
+    while not times or (times[0] < 4 * budget and (len(times) < 4 or sum(times[1:]) < budget)):
+        result = None  # Frees the last result outside the timing.
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:] or times), result
+
+
+class Results:
+    """Prints each row as it is measured, and keeps them all in a JSON file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._rows: list[dict[str, Any]] = []
+
+    def add(self, name: str, **figures: Any) -> None:
+        shown = (
+            f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
+            for key, value in figures.items()
+        )
+        print(f"{name}: {', '.join(shown)}", flush=True)
+        self._rows.append({"name": name, **figures})
+        self._path.write_text(json.dumps(self._rows, indent=1))
+
+    def race(
+        self, name: str, ours: Work, peer: str, theirs: Work, tolerance: float, pairs: float = 0
+    ) -> None:
+        """Fails unless the results agree within `tolerance`, relative to the peer's largest."""
+        our_seconds, our_result = measure(ours)
+        peer_seconds, peer_result = measure(theirs)
+        difference = float(abs(our_result - peer_result).max() / abs(peer_result).max())
+        rate = {"pairs_per_second": pairs / our_seconds} if pairs else {}
+        speedup = peer_seconds / our_seconds
+        self.add(
+            name,
+            seconds=our_seconds,
+            **rate,
+            peer=peer,
+            peer_seconds=peer_seconds,
+            speedup=speedup,
+            difference=difference,
+        )
+        if not difference <= tolerance:
+            raise SystemExit(f"{name}: the results differ by {difference:.2g}")

@@ -1,0 +1,98 @@
+# greedy_test(<name> <command>... [LABELS <label>...] [ENVIRONMENT <variable=value>...])
+function(greedy_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;ENVIRONMENT")
+  add_test(NAME ${name} COMMAND ${test_UNPARSED_ARGUMENTS})
+  if("emulated" IN_LIST test_LABELS)
+    list(APPEND test_ENVIRONMENT OMP_NUM_THREADS=1) # ThreadSanitizer cannot see into OpenMP.
+  endif()
+  # Tests run side by side, where spinning threads would starve each other.
+  list(APPEND test_ENVIRONMENT OMP_WAIT_POLICY=passive)
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${test_LABELS}" ENVIRONMENT "${test_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 1500)
+endfunction()
+
+function(greedy_skip name reason)
+  greedy_test(${name} sh -c "echo '${reason}' && exit 77" ${ARGN})
+endfunction()
+
+add_library(test_support STATIC support/support.cpp)
+greedy_expose_headers(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/support)
+target_link_libraries(test_support PUBLIC greedy_headers Eigen3::Eigen GTest::gmock)
+# Eigen and GoogleTest are most of the time that a test takes to compile, and optimizing them gains nothing.
+target_compile_options(test_support INTERFACE -O1)
+
+add_library(conformance OBJECT
+  conformance/algebra_test.cpp conformance/fit_test.cpp conformance/kernels_test.cpp
+  conformance/operations_test.cpp conformance/replay_test.cpp conformance/top_test.cpp)
+greedy_expose_headers(conformance PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
+target_link_libraries(conformance PUBLIC test_support greedy_api)
+
+if(GREEDY_HAS_CUDA)
+  add_subdirectory(emulator)
+
+  add_library(conformance_cuda OBJECT conformance/on_cuda.cpp cuda/stream_test.cpp)
+  target_include_directories(conformance_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(conformance_cuda PUBLIC conformance)
+
+  add_executable(conformance_emulated emulator/linked_module.cpp cuda/schedule_test.cpp cuda/traffic_test.cpp)
+  target_link_libraries(conformance_emulated PRIVATE conformance conformance_cuda greedy_emulated_backend)
+  foreach(shard 0 1)
+    set(half GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard})
+    greedy_test(conformance_emulated_${shard} conformance_emulated LABELS emulated ENVIRONMENT ${half})
+  endforeach()
+  if(NOT GREEDY_SANITIZER)
+    foreach(order reverse shuffled)
+      greedy_test(conformance_emulated_${order} conformance_emulated
+                  LABELS emulated ENVIRONMENT GREEDY_EMULATOR_ORDER=${order})
+    endforeach()
+  endif()
+else()
+  foreach(label emulated gpu)
+    greedy_skip(conformance_${label} "It needs nvcc." LABELS ${label})
+  endforeach()
+endif()
+if(GREEDY_SANITIZER STREQUAL "thread")
+  return()
+endif()
+
+add_library(conformance_large OBJECT conformance/large_test.cpp)
+target_link_libraries(conformance_large PUBLIC conformance)
+
+if(TARGET greedy_cuda_backend)
+  add_executable(conformance_gpu)
+  target_link_libraries(conformance_gpu PRIVATE
+    conformance conformance_cuda conformance_large greedy_program_loader CUDA::cudart)
+  add_dependencies(conformance_gpu greedy_cuda_backend)
+  greedy_test(conformance_gpu conformance_gpu LABELS gpu)
+endif()
+
+add_executable(conformance_cpu conformance/on_cpu.cpp)
+target_link_libraries(conformance_cpu PRIVATE conformance conformance_large greedy_program_loader hwy::hwy)
+greedy_test(conformance_cpu conformance_cpu)
+greedy_test(conformance_cpu_three_threads conformance_cpu ENVIRONMENT OMP_NUM_THREADS=3)
+greedy_test(conformance_reference conformance_cpu --gtest_filter=-Large.* ENVIRONMENT GREEDY_TEST_REFERENCE=1)
+foreach(skipped 1 2 9)
+  greedy_test(conformance_cpu_older_simd_${skipped} conformance_cpu --gtest_filter=-Large.*
+              ENVIRONMENT GREEDY_TEST_SKIP_BEST_SIMD=${skipped})
+endforeach()
+
+add_executable(api_tests
+  api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/paper_test.cpp api/stopping_test.cpp)
+target_link_libraries(api_tests PRIVATE test_support greedy_cuda GTest::gmock_main)
+greedy_test(api api_tests)
+
+if(NOT GREEDY_SANITIZER)
+  greedy_test(package ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
+              -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
+endif()
+
+if(GREEDY_COMMAND)
+  find_program(python python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin NO_CACHE)
+  execute_process(COMMAND ${python} -c "import numpy, pytest, safetensors" RESULT_VARIABLE lacking ERROR_QUIET)
+  if(lacking)
+    greedy_skip(command "It needs the Python packages in .ci/requirements.txt.")
+  else()
+    greedy_test(command ${python} -B -m pytest -q --tb=short -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli
+                ENVIRONMENT GREEDY_COMMAND=$<TARGET_FILE:greedy> PYTHONPATH=${PROJECT_SOURCE_DIR}/bench/peers)
+  endif()
+endif()

@@ -1,0 +1,147 @@
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+from numpy_greedy import gaussian, learn
+
+QUICK = ("--gamma", 2, "--max-iterations", 5)
+
+
+@pytest.mark.parametrize("device", ["cpu", "reference"])
+@pytest.mark.parametrize(("method", "atoms"), [("rpsgla", 6), ("rpgla", 1), ("osgla", 6)])
+def test_atoms_and_coefficients_match_numpy(greedy, table, device, method, atoms):
+    x, y = table[:, :3], table[:, 3]
+    settings = f"--gamma 8 --max-iterations 15 --no-intercept --atoms-per-step {atoms} --device {device}"
+    greedy.json("fit", "data.npy", "-o", "model", "--method", method, *settings.split())
+
+    order, coefficients = learn(gaussian(x, x, 8), y, 15, atoms, orthogonal=method == "osgla")
+    saved = load_file("model")
+    np.testing.assert_array_equal(saved["centers"], x[order])
+    np.testing.assert_allclose(saved["coefficients"][:, 0], coefficients, rtol=0, atol=1e-10)
+
+
+def test_fit_reports_what_predict_then_gives(greedy, table):
+    np.save("test.npy", table[:50] * 0.9)
+    report = greedy.json("fit", "data.csv", "-o", "model", "--test", "test.npy")
+    assert [report[key] for key in ("method", "device", "rows", "features")] == ["rpsgla", "cpu", 200, 3]
+    assert {"centers", "iterations", "stop_reason", "fit_seconds"} <= report.keys()
+    for key, path, y in (
+        ("train_rmse", "data.csv", table[:, 3]),
+        ("test_rmse", "test.npy", table[:50, 3] * 0.9),
+    ):
+        assert report[key] == pytest.approx(np.sqrt(np.mean((greedy.predict("model", path) - y) ** 2)))
+        assert report[key] < 0.1
+    assert greedy.json("info", "model")["feature_names"] == ["a", "b", "c"]
+
+
+def test_the_model_file_is_the_documented_formula(greedy, table):
+    gamma = greedy.json("fit", "data.csv", "-o", "model", "--max-iterations", 5)["gamma"]
+    saved = load_file("model")
+    x, centers = ((points - saved["shift"]) * saved["scale"] for points in (table[:, :3], saved["centers"]))
+    expected = saved["intercept"] + gaussian(x, centers, gamma) @ saved["coefficients"]
+    expected = np.clip(expected, saved["lower"], saved["upper"])[:, 0]
+    np.testing.assert_allclose(greedy.predict("model", "data.csv"), expected, rtol=0, atol=1e-10)
+
+    with safe_open("model", "numpy") as file:
+        save_file(saved, "rewritten", file.metadata())
+    np.testing.assert_array_equal(
+        greedy.predict("rewritten", "data.csv"), greedy.predict("model", "data.csv")
+    )
+
+
+def test_predict_finds_the_features_by_name_or_position(greedy, table):
+    greedy.json("fit", "data.csv", "-o", "model", "--target", "b", *QUICK)
+    expected = greedy.predict("model", "data.csv")
+    np.savetxt("shuffled.csv", table[:, [3, 0, 0, 2]], delimiter=",", header="y,extra,a,c", comments="")
+    np.save("without.npy", table[:, [0, 2, 3]])
+    for path in ("shuffled.csv", "without.npy", "data.npy"):
+        np.testing.assert_array_equal(greedy.predict("model", path), expected)
+
+    greedy.json("fit", "data.npy", "-o", "by_number", "--target", 2, *QUICK)
+    assert greedy.json("predict", "by_number", "data.csv", "-o", "out.csv") == {"rows": 200}
+    np.testing.assert_array_equal(np.loadtxt("out.csv", skiprows=1), expected)
+
+    Path("lacking.csv").write_text("a,b,y\n1,2,3\n")
+    assert 'lacks the feature "c"' in greedy.error("predict", "model", "lacking.csv")
+
+
+def test_options_reach_the_fit(greedy, table):
+    np.save("centers.npy", table[:9, :3])
+    report = greedy.json("fit", "data.csv", "--centers", "centers.npy", "--validation", "data.npy")
+    assert (report["centers"], report["stop_reason"], report["held_out_rows"]) == (9, "exhausted", 0)
+    report = greedy.json(
+        "fit", "--weakness", "1,0.5", "data.csv", "--max-centers", 12, "--storage", "recomputed"
+    )
+    assert (report["stop_reason"], report["storage"]) == ("center_limit", "recomputed")
+    greedy.json(
+        "fit", "data.csv", "--kernel", "polynomial", "--degree", 2, "--no-clip", "--no-intercept", "-o", "m"
+    )
+    described = greedy.json("info", "m")
+    assert (described["degree"], described["upper"], described["intercept"]) == (2, [None], [0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("absent.csv", 1, "absent.csv: No such file"),
+        ("data.csv --target z", 1, 'no column "z"'),
+        ("data.csv --test absent.csv", 1, "No such file"),
+        ("data.csv --memory 20k", 1, "but the memory budget is 20.0 KiB"),
+        ("data.csv --gamma -1", 2, "gamma must be positive"),
+        ("data.csv --gamma wide", 2, "--gamma"),
+        ("data.csv --degree 2", 2, "need --kernel polynomial"),
+        ("data.csv --method magic", 2, "rpsgla"),
+    ],
+)
+def test_a_failed_fit_names_its_cause_and_keeps_the_earlier_model(greedy, table, arguments, code, message):
+    Path("model").write_text("earlier")
+    assert message in greedy.error("fit", *arguments.split(), "-o", "model", code=code)
+    assert Path("model").read_text() == "earlier"
+
+
+def test_an_input_is_never_overwritten(greedy, table):
+    assert "overwrite the input" in greedy.error("fit", "data.npy", "-o", "./data.npy", code=2)
+    np.testing.assert_array_equal(np.load("data.npy"), table)
+
+
+def test_asking_for_cuda_uses_it_or_says_why_not(greedy, table):
+    machine = greedy.json("info")
+    if "cuda" in machine["available"]:
+        assert greedy.json("fit", "data.csv", "--device", "cuda")["device"] == "cuda"
+    else:
+        assert machine["cuda"] in greedy.error("fit", "data.csv", "--device", "cuda")
+
+
+def test_ctrl_c_saves_the_model_so_far_beside_the_earlier_one(greedy, table):
+    Path("model").write_text("earlier")
+    np.save("noise.npy", np.random.default_rng(1).normal(size=(1500, 3)))
+    command = [
+        greedy.path,
+        "fit",
+        "noise.npy",
+        "-o",
+        "model",
+        "--gamma",
+        "1",
+        "--max-iterations",
+        "100000000",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert "centers" in process.stderr.readline()
+        os.kill(process.pid, signal.SIGINT)
+        assert "model.partial" in process.stderr.read()
+    assert process.returncode == 1
+    assert Path("model").read_text() == "earlier"
+    assert greedy.json("info", "model.partial")["centers"] > 0
+
+
+def test_demo_fits(greedy):
+    errors = [fit["test_rmse"] for fit in greedy.json("demo")["fits"]]
+    assert errors[0] > errors[1] > errors[2]
+    assert errors[3] < 0.2

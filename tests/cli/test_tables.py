@@ -1,0 +1,103 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+QUICK = ("--gamma", 2, "--max-iterations", 3)
+
+
+def fitted(greedy, path):
+    return greedy.json("fit", path, *QUICK)["train_rmse"]
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("\n", "\n\n"),
+        lambda text: text.rstrip(),
+        lambda text: text.replace(",", " , "),
+        lambda text: '"' + text.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
+        lambda text: "\ufeff" + text.split("\n", 1)[1],
+        lambda text: text.replace(",1.", ",+1."),
+    ],
+)
+def test_spellings_of_one_csv_agree(greedy, table, rewrite):
+    Path("other.csv").write_bytes(rewrite(Path("data.csv").read_text()).encode())
+    assert fitted(greedy, "other.csv") == fitted(greedy, "data.npy")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no rows"),
+        ("a,b\n", "no rows"),
+        ("1\n2\n", "one column"),
+        ("a,b\n1,2\n\n3,oops\n", 'line 4, column 2 (b): "oops" is not a finite number'),
+        ("a,b\n1,2\n,4\n", "line 3, column 1 (a): the value is missing"),
+        ("1,2\n3,NaN\n", "line 2, column 2"),
+        ("1,2\n3,1e999\n", "not a finite number"),
+        ("1,oops\n3,4\n", "line 1, column 2"),
+        ("1,2\n3,4,5\n", "line 2 has 3"),
+        ("a;b\n1;2\n", "separated by commas"),
+        ('a,b\n1,"2\n3,4\n', "never closed"),
+        ("a,a,b\n1,2,3\n", '2 columns named "a"'),
+        ("a\0,\0b\0", "neither UTF-8 text"),
+    ],
+)
+def test_a_bad_csv_is_refused_with_its_cause(greedy, text, message):
+    Path("bad.csv").write_text(text)
+    assert message in greedy.error("fit", "bad.csv")
+
+
+def test_a_header_stays_text_in_the_output(greedy):
+    Path("named.csv").write_bytes(b'gr\xf6sse,"y, ""net"""\n1,2\n2,3\n')
+    greedy.json("fit", "named.csv", "-o", "model")
+    assert greedy.run("predict", "model", "named.csv").stdout.startswith('"predicted_y, ""net"""\n')
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("dtype", ["<f4", ">f8", "i1", ">i2", "<i8", "<u4"])
+def test_npy_types_and_orders_agree(greedy, table, dtype, order):
+    whole = np.round(3 * table + 7)
+    np.save("double.npy", whole)
+    with open("other.npy", "wb") as file:
+        np.lib.format.write_array(
+            file, whole.astype(dtype, order=order), version=(2 if order == "F" else 1, 0)
+        )
+    assert fitted(greedy, "other.npy") == fitted(greedy, "double.npy")
+
+
+def test_a_one_dimensional_array_is_one_column(greedy, table):
+    np.save("curve.npy", table[:, [0, 3]])
+    np.save("points.npy", table[:, 0])
+    greedy.json("fit", "curve.npy", "-o", "model", *QUICK)
+    np.testing.assert_array_equal(greedy.predict("model", "points.npy"), greedy.predict("model", "curve.npy"))
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.zeros((2, 2, 2)), "one or two dimensions"),
+        (np.zeros((2, 2), complex), "its elements must be"),
+        (np.zeros(2, "f8,f8"), "its elements must be"),
+        (np.zeros((0, 2)), "no rows"),
+        (np.array([[1, 2], [np.nan, 4]]), "row 2, column 1"),
+    ],
+)
+def test_a_bad_array_is_refused_with_its_cause(greedy, array, message):
+    np.save("bad.npy", array)
+    assert message in greedy.error("fit", "bad.npy")
+
+
+def test_a_damaged_array_is_refused(greedy, table):
+    whole = Path("data.npy").read_bytes()
+    absurd = whole.replace(b"(200, 4), }" + b" " * 14, b"(99999999999999999, 4), }")
+    for content, message in (
+        (whole[:-1], "needs 6400"),
+        (whole[:40], "cut short"),
+        (absurd, "but it has 6400"),
+    ):
+        Path("bad.npy").write_bytes(content)
+        assert message in greedy.error("fit", "bad.npy")

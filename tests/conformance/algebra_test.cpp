@@ -1,0 +1,135 @@
+// Sweeps, dense algebra and reductions against Eigen and against their defining properties.
+#include "conformance/harness.hpp"
+
+namespace greedy::test {
+namespace {
+
+class Algebra : public Conformance {
+ protected:
+  template <class T>
+  void check_sweep(Index rows, Index columns, Index row_offset) {
+    const MatrixXd a = random_matrix(rows + row_offset, columns, 1);
+    const VectorXd v = random_matrix(rows, 1, 2);
+    const Buffer<T> stored = put<T>(a);
+    const Buffer<double> out(backend_, columns);
+    backend_.sweep(stored.row_range(row_offset, rows), put(v), out);
+    EXPECT_TRUE(near(get(out), a.bottomRows(rows).transpose() * v,
+                     2 * std::numeric_limits<T>::epsilon() * v.lpNorm<1>()));
+  }
+
+  template <class T>
+  void check_multiply(Index rows, Index columns, Index depth, Transpose transpose, T beta) {
+    const MatrixXd a = random_matrix(rows, depth, 3);
+    const MatrixXd b = random_matrix(depth, columns, 4);
+    const MatrixXd before = random_matrix(rows, columns, 5);
+    const Buffer<T> out = put<T>(beta == 0 ? MatrixXd::Constant(rows, columns, NAN) : before);
+    backend_.multiply(Product<T>{put<T>(transpose == Transpose::yes ? a.transpose() : a), put<T>(b), out,
+                                 transpose, -2, beta});
+    EXPECT_TRUE(near(get(out), -2 * a * b + beta * before,
+                     4 * static_cast<double>(depth + 1) * std::numeric_limits<T>::epsilon()));
+  }
+
+  static MatrixXd positive_definite(Index size) {
+    const MatrixXd root = random_matrix(3 * size, size, 6);
+    return root.transpose() * root;
+  }
+
+  /// Only the upper triangle may be read.
+  static MatrixXd poison_lower(MatrixXd matrix) {
+    matrix.triangularView<Eigen::StrictlyLower>().setConstant(NAN);
+    return matrix;
+  }
+};
+
+TEST_F(Algebra, Sweep) {
+  for (const auto& [rows, columns, offset] :
+       {std::array<Index, 3>{1, 1, 0}, {67, 13, 0}, {67, 13, 1}, {4101, 21, 0}, {2050, 1, 3}}) {
+    check_sweep<float>(rows, columns, offset);
+    check_sweep<double>(rows, columns, offset);
+  }
+}
+
+TEST_F(Algebra, SinglePrecisionSweepCarriesLongSumsInDouble) {
+  constexpr Index kRows = 70'000;
+  const Buffer<double> out(backend_, 1);
+  backend_.sweep(put<float>(VectorXd::Constant(kRows, 0.1F)), put(VectorXd::Ones(kRows)), out);
+  EXPECT_NEAR(get(out)(0, 0) / (kRows * double{0.1F}), 1, kLongestSingleSum * 0x1p-24);
+}
+
+TEST_F(Algebra, Multiply) {
+  for (const Transpose transpose : {Transpose::no, Transpose::yes}) {
+    for (const auto& [rows, columns, depth] :
+         {std::array<Index, 3>{1, 1, 1}, {70, 1, 9}, {5, 7, 66}, {13, 12, 3001}}) {
+      for (const float beta : {0.0F, 0.5F}) {
+        check_multiply<float>(rows, columns, depth, transpose, beta);
+        check_multiply<double>(rows, columns, depth, transpose, beta);
+      }
+    }
+  }
+}
+
+TEST_F(Algebra, CholeskyAndTriangularSolves) {
+  for (const Index size : {1, 7, 67}) {
+    const MatrixXd a = positive_definite(size);
+    const Buffer<double> factor = put(poison_lower(a));
+    ASSERT_TRUE(backend_.cholesky(factor));
+    const MatrixXd r = get(factor).triangularView<Eigen::Upper>();
+    EXPECT_TRUE(near(r.transpose() * r, a, 1e-14 * a.norm()));
+
+    const MatrixXd b = random_matrix(size, 3, 7);
+    const Buffer<double> solution = put(b);
+    backend_.solve_triangular(factor, Transpose::yes, solution);
+    EXPECT_TRUE(near(r.transpose() * get(solution), b, 1e-13));
+    backend_.solve_triangular(factor, Transpose::no, solution);
+    EXPECT_TRUE(near(a * get(solution), b, 1e-13));
+  }
+}
+
+TEST_F(Algebra, CholeskyRefusesAnIndefiniteMatrix) {
+  MatrixXd a = positive_definite(6);
+  a(4, 4) = -1;
+  EXPECT_FALSE(backend_.cholesky(put(a)));
+}
+
+TEST_F(Algebra, SymmetricEigen) {
+  for (const Index size : {1, 5, 32, 67}) {
+    const MatrixXd a = positive_definite(size) - MatrixXd::Identity(size, size);
+    const Buffer<double> stored = put(poison_lower(a));
+    const Buffer<double> eigenvalues(backend_, size);
+    backend_.symmetric_eigen(stored, eigenvalues);
+    const MatrixXd vectors = get(stored);
+    const VectorXd values = get(eigenvalues);
+    EXPECT_TRUE(std::is_sorted(values.begin(), values.end()));
+    EXPECT_TRUE(near(vectors.transpose() * vectors, MatrixXd::Identity(size, size), 1e-13));
+    EXPECT_TRUE(near(vectors * values.asDiagonal() * vectors.transpose(), a, 1e-14 * a.norm()));
+  }
+}
+
+TEST_F(Algebra, MapsAndReductionsVisitEveryRowOnce) {
+  for (const Index rows : {1, 255, 257, 17'001}) {
+    const VectorXd values = VectorXd::LinSpaced(rows, 1, static_cast<double>(rows));
+    const Buffer<double> stored = put(values);
+    backend_.for_each(rows, 1, maps::Normalize{stored, 1, -2, stored});
+    const VectorXd expected = -2 * (values.array() - 1);
+    EXPECT_EQ(get(stored), expected);
+
+    // Integers this small add without rounding, in any order.
+    const Tally tally = backend_.reduce(rows, reductions::Moments{stored});
+    EXPECT_EQ(tally.first, expected.sum());
+    EXPECT_EQ(tally.second, expected.squaredNorm());
+    EXPECT_EQ(tally.largest, -expected.minCoeff());
+  }
+}
+
+TEST_F(Algebra, BuffersCountAgainstTheBudgetUntilReleased) {
+  Context small(options_under_test(1 << 20));
+  Backend& backend = small.backends().get(device_under_test());
+  {
+    const Buffer<double> most(backend, 100'000);
+    EXPECT_THAT([&] { Buffer<double>(backend, 100'000); }, throws<MemoryError>("needs 1.5 MiB"));
+  }
+  EXPECT_EQ(backend.available_bytes(), 1 << 20);
+}
+
+}  // namespace
+}  // namespace greedy::test

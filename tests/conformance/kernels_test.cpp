@@ -1,0 +1,173 @@
+// Kernel blocks and fused products against the textbook formula.
+#include "conformance/harness.hpp"
+#include "kernel/embedding.hpp"
+
+namespace greedy::test {
+namespace {
+
+struct KernelCase {
+  const char* name;
+  Pairing pairing;
+  /// For points in [-1, 1]^features.
+  Kernel (*kernel)(double features);
+};
+
+const std::array kKernels{
+    KernelCase{"wide_gaussian", Pairing::expansion, [](double features) { return gaussian(0.7 / features); }},
+    KernelCase{"narrow_gaussian", Pairing::difference,
+               [](double features) { return gaussian(40 / features); }},
+    KernelCase{"polynomial", Pairing::inner_product,
+               [](double features) { return polynomial(5, 0.5 / features); }}};
+
+using Case = std::tuple<KernelCase, Index>;
+
+class Kernels : public Conformance, public testing::WithParamInterface<Case> {
+ protected:
+  /// Relative to an entry, or to 1 if that is more: a few roundings of each term of the argument.
+  template <class T>
+  [[nodiscard]] MatrixXd tolerance(const MatrixXd& entries) const {
+    return entries.cwiseAbs().cwiseMax(1) * (16 + 2 * features_) * std::numeric_limits<T>::epsilon();
+  }
+
+  template <class T>
+  struct Embedded {
+    KernelForm form;
+    Buffer<T> x;
+    Buffer<T> z;
+  };
+
+  template <class T>
+  Embedded<T> embed(const MatrixXd& x, const MatrixXd& z) {
+    const Buffer<double> x_rows = put(x);
+    const Buffer<double> z_rows = put(z);
+    const Embedding embedding(backend_, ScaledKernel::unscaled(kernel_, features_), z_rows, {x_rows});
+    EXPECT_EQ(embedding.form().pairing, std::get<0>(GetParam()).pairing);
+    return {embedding.form(), embedding.embed<T>(x_rows), embedding.embed<T>(z_rows)};
+  }
+
+  template <class T>
+  void check_block(Index rows, Index columns, Index row_offset) {
+    const MatrixXd x = random_matrix(rows, features_, 1);
+    const MatrixXd z = random_matrix(columns, features_, 2);
+    const Embedded<T> points = embed<T>(x, z);
+    MatrixXd expected = MatrixXd::Constant(rows + row_offset + 2, columns + 1, -7);
+    const Buffer<T> frame = put<T>(expected);
+    backend_.kernel_block({points.form, points.x, points.z},
+                          frame.row_range(row_offset, rows).column_range(0, columns));
+    expected.block(row_offset, 0, rows, columns) = textbook_kernel(kernel_, x, z);
+    EXPECT_TRUE(near(get(frame), expected, tolerance<T>(expected)));
+  }
+
+  /// With no `columns`, the product is the symmetric one.
+  template <class T>
+  void check_product(Index rows, std::optional<Index> columns, Entries entries) {
+    const MatrixXd x = random_matrix(rows, features_, 3);
+    const MatrixXd z = columns ? random_matrix(*columns, features_, 4) : x;
+    const VectorXd v = random_matrix(z.rows(), 1, 5);
+    const Embedded<T> points = embed<T>(x, z);
+    const Buffer<double> out(backend_, rows);
+    backend_.kernel_product(Pairs<T>{points.form, points.x, columns ? points.z : points.x}, entries, put(v),
+                            out);
+
+    MatrixXd matrix = textbook_kernel(kernel_, x, z);
+    if (entries == Entries::squared) matrix = matrix.cwiseAbs2();
+    EXPECT_TRUE(near(get(out), matrix * v, tolerance<T>(matrix) * v.cwiseAbs()));
+  }
+
+  Index features_ = std::get<1>(GetParam());
+  Kernel kernel_ = std::get<0>(GetParam()).kernel(static_cast<double>(features_));
+};
+
+TEST_P(Kernels, BlockWritesItsEntriesAndNoOthers) {
+  check_block<float>(150, 37, 0);
+  check_block<double>(70, 67, 0);
+  check_block<float>(131, 5, 1);
+  check_block<double>(67, 1, 1);
+}
+
+TEST_P(Kernels, Product) {
+  check_product<float>(270, 45, Entries::plain);
+  check_product<float>(9, 290, Entries::plain);
+  check_product<double>(131, 33, Entries::plain);
+  check_product<double>(1, 140, Entries::plain);
+}
+
+TEST_P(Kernels, SymmetricProduct) {
+  check_product<float>(features_ > 8 ? 270 : 301, std::nullopt, Entries::plain);
+  check_product<double>(features_ > 8 ? 140 : 261, std::nullopt, Entries::plain);
+}
+
+TEST_P(Kernels, ProductOfSquares) {
+  check_product<float>(7, 135, Entries::squared);
+  check_product<double>(70, std::nullopt, Entries::squared);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    All, Kernels, testing::Combine(testing::ValuesIn(kKernels), testing::Values<Index>(1, 3, 4, 8, 16, 19)),
+    [](const testing::TestParamInfo<Case>& each) {
+      return std::get<0>(each.param).name + ("_" + std::to_string(std::get<1>(each.param)));
+    });
+
+/// So little memory that a symmetric product takes several launches, and each block several tiles.
+class TightKernels : public Conformance {
+ protected:
+  TightKernels() : Conformance(280 << 10) {}
+};
+
+TEST_F(TightKernels, ProductsInSeveralRounds) {
+  for (const auto& [rows, features] : {std::pair{1030, 2}, {800, 2}, {700, 9}}) {
+    const MatrixXd x = random_matrix(rows, features, 6);
+    const VectorXd v = random_matrix(rows, 1, 7);
+    const Buffer<double> data = put(x);
+    const Embedding embedding(backend_, ScaledKernel::unscaled(gaussian(0.5), features), data, {});
+    const Buffer<float> points = embedding.embed<float>(data);
+    const Buffer<double> out(backend_, rows);
+    const VectorXd expected = textbook_kernel(gaussian(0.5), x, x) * v;
+    for (const Index outputs : {rows, 600}) {
+      backend_.kernel_product({embedding.form(), points.head(outputs), points}, Entries::plain, put(v),
+                              out.head(outputs));
+      EXPECT_TRUE(near(get(out.head(outputs)), expected.head(outputs), 1e-7 * v.lpNorm<1>()));
+    }
+  }
+}
+
+TEST_F(Conformance, ScreeningStaysWithinItsBound) {
+  for (const Kernel& kernel :
+       {gaussian(0.2), gaussian(2.5), gaussian(30), gaussian(3000), polynomial(4, 0.3)}) {
+    const double offset = kernel.family == KernelFamily::gaussian ? 1000 : 0;
+    const MatrixXd x = (random_matrix(90, 3, 8) / 1.1).array() + offset;
+    const Buffer<double> data = put(x);
+    const Embedding embedding(backend_, ScaledKernel::unscaled(kernel, 3), data, {});
+    const Buffer<float> points = embedding.embed_for_screening(data);
+    const Buffer<float> screened(backend_, 90, 90);
+    backend_.kernel_block({embedding.form(), points, points}, screened);
+
+    const RoundingBound bound = embedding.screening_bound();
+    const double for_sums = (kLongestSingleSum + 1) * 0x1p-24;
+    const MatrixXd exact = textbook_kernel(kernel, x, x);
+    EXPECT_TRUE(near(get(screened), exact,
+                     ((bound.relative - for_sums) * exact.cwiseAbs()).array() + bound.absolute));
+    EXPECT_LT(bound.relative + bound.absolute, 1e-3);
+  }
+}
+
+TEST_F(Conformance, GaussianIsAccurateOverItsWholeRange) {
+  const auto check = [&]<class T>(T largest_exponent) {
+    const Eigen::VectorX<T> x = Eigen::VectorX<T>::LinSpaced(500, 0, std::sqrt(largest_exponent));
+    const Eigen::VectorX<T> origin = Eigen::VectorX<T>::Zero(1);
+    Eigen::VectorX<T> values(500);
+    kernel_matrix(context_, gaussian(1), view(x), view(origin), view(values));
+    const Eigen::ArrayXd exponent = x.template cast<double>().array().square();
+    const VectorXd exact = textbook_kernel(gaussian(1), x.template cast<double>(), VectorXd::Zero(1));
+    // The exponent carries a few roundings, which the exponential multiplies by its size.
+    const VectorXd allowed = exact.array() * (3 + 2 * exponent) * std::numeric_limits<T>::epsilon();
+    EXPECT_TRUE(near(values.template cast<double>(), exact,
+                     allowed.cwiseMax(std::exp2(-double{kUnderflowExponent<T>}))));
+    EXPECT_EQ(values[0], 1);
+  };
+  check(120.0F);
+  check(800.0);
+}
+
+}  // namespace
+}  // namespace greedy::test

@@ -1,0 +1,129 @@
+// Stand-ins for cuSOLVER on the host's LAPACK, defined against NVIDIA's declarations.
+#include <cusolverDn.h>
+
+#include <cstring>
+#include <vector>
+
+#include "cpu/fortran.hpp"
+#include "emulator/contracts.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): NVIDIA's names for the opaque handles.
+struct cusolverDnContext {
+  cudaStream_t stream = nullptr;
+};
+struct cusolverDnParams {};
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+using emulator::DeviceMatrix;
+using emulator::on_device;
+using emulator::require;
+
+/// Both sizes are odd, not zero and grow with n, so that callers must really ask for them.
+cusolverStatus_t report_workspaces(int64_t n, size_t* device_bytes, size_t* host_bytes) {
+  *device_bytes = 16 * n * n + 1001;
+  *host_bytes = 8 * n + 33;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+struct Workspaces {
+  void* device;
+  size_t device_bytes;
+  void* host;
+  size_t host_bytes;
+  int* info;
+};
+
+/// Checks the workspaces, and queues `routine(info)` after scribbling over them.
+template <class Routine>
+cusolverStatus_t run(cusolverDnHandle_t handle, int64_t n, const Workspaces& given, Routine routine) {
+  size_t device_bytes = 0;
+  size_t host_bytes = 0;
+  report_workspaces(n, &device_bytes, &host_bytes);
+  require(given.device_bytes >= device_bytes && on_device(given.device, given.device_bytes),
+          "the device workspace is too small, or not on the device");
+  require(given.host_bytes >= host_bytes && given.host != nullptr && !on_device(given.host),
+          "the host workspace is too small, or not on the host");
+  require(on_device(given.info, sizeof(int)), "info must be in device memory");
+  emulator::enqueue(handle->stream, [=] {
+    routine(given.info);
+    std::memset(given.device, emulator::kPoison, given.device_bytes);
+    std::memset(given.host, emulator::kPoison, given.host_bytes);
+  });
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+const char* flag(cublasFillMode_t triangle) { return triangle == CUBLAS_FILL_MODE_UPPER ? "U" : "L"; }
+
+}  // namespace
+
+cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) {
+  *handle = new cusolverDnContext;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
+  delete handle;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t* options) {
+  *options = new cusolverDnParams;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t options) {
+  delete options;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t stream) {
+  handle->stream = stream;
+  return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnXpotrf_bufferSize(cusolverDnHandle_t, cusolverDnParams_t, cublasFillMode_t,
+                                             int64_t n, cudaDataType, const void*, int64_t, cudaDataType,
+                                             size_t* device_bytes, size_t* host_bytes) {
+  return report_workspaces(n, device_bytes, host_bytes);
+}
+
+cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t, cublasFillMode_t triangle,
+                                  int64_t n, cudaDataType a_type, void* a_data, int64_t lda,
+                                  cudaDataType compute_type, void* device, size_t device_bytes, void* host,
+                                  size_t host_bytes, int* info) {
+  require(a_type == CUDA_R_64F && compute_type == a_type, "the data types must agree");
+  const DeviceMatrix a(static_cast<double*>(a_data), n, n, lda);
+  return run(handle, n, {device, device_bytes, host, host_bytes, info},
+             [=](int* status) { dpotrf_(flag(triangle), &a.rows, a.data, &a.stride, status); });
+}
+
+cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t, cusolverDnParams_t, cusolverEigMode_t,
+                                             cublasFillMode_t, int64_t n, cudaDataType, const void*, int64_t,
+                                             cudaDataType, const void*, cudaDataType, size_t* device_bytes,
+                                             size_t* host_bytes) {
+  return report_workspaces(n, device_bytes, host_bytes);
+}
+
+cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t job,
+                                  cublasFillMode_t triangle, int64_t n, cudaDataType a_type, void* a_data,
+                                  int64_t lda, cudaDataType w_type, void* w_data, cudaDataType compute_type,
+                                  void* device, size_t device_bytes, void* host, size_t host_bytes,
+                                  int* info) {
+  require(a_type == CUDA_R_64F && w_type == a_type && compute_type == a_type, "the data types must agree");
+  const DeviceMatrix a(static_cast<double*>(a_data), n, n, lda);
+  const DeviceMatrix eigenvalues(static_cast<double*>(w_data), n, 1, n);
+  return run(handle, n, {device, device_bytes, host, host_bytes, info}, [=](int* status) {
+    const int real_count = 2 * a.rows * a.rows + 6 * a.rows + 1;
+    const int integer_count = 5 * a.rows + 3;
+    std::vector<double> reals(real_count);
+    std::vector<int> integers(integer_count);
+    dsyevd_(job == CUSOLVER_EIG_MODE_VECTOR ? "V" : "N", flag(triangle), &a.rows, a.data, &a.stride,
+            eigenvalues.data, reals.data(), &real_count, integers.data(), &integer_count, status);
+    // The signs of eigenvectors are arbitrary, so nothing may depend on LAPACK's.
+    for (int64_t j = 0; j < n; j += 2) {
+      for (int64_t i = 0; i < n; ++i) a.data[j * lda + i] *= -1;
+    }
+  });
+}

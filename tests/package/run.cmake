@@ -1,0 +1,20 @@
+# Installs the library, moves the installation, and builds and runs the project in this folder against it.
+macro(run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${WORK} COMMAND_ERROR_IS_FATAL ANY)
+endmacro()
+
+file(REMOVE_RECURSE ${WORK})
+file(MAKE_DIRECTORY ${WORK})
+run(${CMAKE_COMMAND} --install ${BUILD} --prefix installed)
+file(RENAME ${WORK}/installed ${WORK}/moved)
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B consumer -DCMAKE_PREFIX_PATH=${WORK}/moved)
+run(${CMAKE_COMMAND} --build consumer)
+run(consumer/consumer)
+
+if(EXISTS ${WORK}/moved/bin/greedy)
+  run(moved/bin/greedy info model.safetensors)
+  run(moved/bin/greedy info OUTPUT_VARIABLE machine)
+  if(machine MATCHES "cannot load|another build")
+    message(FATAL_ERROR "The installed library did not find its CUDA module:\n${machine}")
+  endif()
+endif()
