@@ -63,6 +63,10 @@ class CudaBackend final : public Backend {
     cuda::sweep(*gpu_, a, v, out);
   }
 
+  void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
+    cuda::squared_column_norms(*gpu_, a, out);
+  }
+
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
     cuda::top(*gpu_, scores, indices, values);
   }

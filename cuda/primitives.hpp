@@ -23,6 +23,8 @@ void kernel_product(Gpu& gpu, const Pairs<T>& pairs, Entries entries, Vector<con
 template <class T>
 void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> out);
 
+void squared_column_norms(Gpu& gpu, Matrix<const double> a, Vector<double> out);
+
 void top(Gpu& gpu, Vector<const double> scores, Vector<Index> indices, Vector<double> values);
 
 /// `top` by sorting everything, for counts too large for the partial sort.

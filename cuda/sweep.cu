@@ -1,5 +1,5 @@
-// A' v for a stored matrix. It is bound by memory, so every entry is read once, in 16-byte packets, with
-// eight loads in flight per thread.
+// A' v and column norms for a stored matrix. It is bound by memory, so every entry is read once, in 16-byte
+// packets, with eight loads in flight per thread.
 #include <algorithm>
 
 #include "cuda/launch.cuh"
@@ -16,7 +16,8 @@ constexpr int kColumns = 8;
 constexpr Index kFewestRows = 1024;
 constexpr Index kMostRows = kThreads * (kLongestSingleSum / 2);
 
-template <int kWidth, class T>
+/// Squared entries are summed as they are, without v.
+template <int kWidth, Entries kEntries, class T>
 __device__ __forceinline__ void add_packets(Elements<const T> a, Index row, int columns,
                                             Elements<const double> v, T (&sums)[kColumns]) {
   Packet<T, kWidth> packets[kColumns];
@@ -26,14 +27,17 @@ __device__ __forceinline__ void add_packets(Elements<const T> a, Index row, int 
   }
 #pragma unroll
   for (int k = 0; k < kWidth; ++k) {
-    const T weight = static_cast<T>(v[row + k]);
+    const T weight = kEntries == Entries::plain ? static_cast<T>(v[row + k]) : 0;
 #pragma unroll
-    for (int j = 0; j < kColumns; ++j) sums[j] += packets[j].values[k] * weight;
+    for (int j = 0; j < kColumns; ++j) {
+      const T entry = packets[j].values[k];
+      sums[j] += entry * (kEntries == Entries::plain ? weight : entry);
+    }
   }
 }
 
 /// Block (x, y) writes partials(its columns, y) for the y-th run of rows.
-template <class T, int kWidth>
+template <class T, int kWidth, Entries kEntries>
 __global__ void __launch_bounds__(kThreads)
     sweep_kernel(Elements<const T> a, Index rows, Index all_columns, Index rows_per_block,
                  Elements<const double> v, Elements<double> partials) {
@@ -46,8 +50,8 @@ __global__ void __launch_bounds__(kThreads)
   T sums[kColumns] = {};
   Index row = first_row + thread_rank() * Index{kWidth};
   for (; row + kWidth <= end_row; row += Index{kThreads} * kWidth)
-    add_packets<kWidth>(a, row, columns, v, sums);
-  for (; row < end_row; ++row) add_packets<1>(a, row, columns, v, sums);
+    add_packets<kWidth, kEntries>(a, row, columns, v, sums);
+  for (; row < end_row; ++row) add_packets<1, kEntries>(a, row, columns, v, sums);
 
   auto& warp_sums = shared<double[kWarps][kColumns]>();
 #pragma unroll
@@ -64,10 +68,8 @@ __global__ void __launch_bounds__(kThreads)
   partials(first_column + thread_rank(), blockIdx.y) = total;
 }
 
-}  // namespace
-
-template <class T>
-void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> out) {
+template <Entries kEntries, class T>
+void sum_columns(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> out) {
   const Index groups = ceil_div(a.columns(), kColumns);
   const Index wanted_runs = ceil_div(32 * gpu.multiprocessors(), groups);
   const Index rows_per_block = std::min(round_up(ceil_div(a.rows(), wanted_runs), kFewestRows), kMostRows);
@@ -78,9 +80,20 @@ void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> o
 
   const Elements elements(a);
   const bool aligned = packet_aligned(elements.data, a.columns() == 1 ? 0 : elements.stride);
-  launch(gpu, aligned ? sweep_kernel<T, kPacketSize<T>> : sweep_kernel<T, 1>, {groups, runs}, kThreads, a,
-         a.rows(), a.columns(), rows_per_block, v, partials);
+  launch(gpu, aligned ? sweep_kernel<T, kPacketSize<T>, kEntries> : sweep_kernel<T, 1, kEntries>,
+         {groups, runs}, kThreads, a, a.rows(), a.columns(), rows_per_block, v, partials);
   if (runs > 1) sum_partials(gpu, partials, out);
+}
+
+}  // namespace
+
+template <class T>
+void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> out) {
+  sum_columns<Entries::plain>(gpu, a, v, out);
+}
+
+void squared_column_norms(Gpu& gpu, Matrix<const double> a, Vector<double> out) {
+  sum_columns<Entries::squared>(gpu, a, {}, out);
 }
 
 template void sweep(Gpu&, Matrix<const float>, Vector<const double>, Vector<double>);

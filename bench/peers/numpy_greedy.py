@@ -29,7 +29,7 @@ def project(block: Array, vector: Array, cutoff: float = 1e-6) -> Array:
 def learn(
     kernel: Array, y: Array, iterations: int, atoms_per_step: int, orthogonal: bool = False
 ) -> tuple[list[int], Array]:
-    """RPSGLA, or OSGLA if `orthogonal`. Returns the columns in the order first chosen, and their coefficients."""
+    """RPSGLA, or OSGLA if `orthogonal`. Returns the columns, as first chosen, and their coefficients."""
     norms = np.sqrt(np.einsum("ij,ij->j", kernel, kernel))
     coefficients, fitted = np.zeros(len(norms)), np.zeros(len(y))
     chosen: dict[int, None] = {}

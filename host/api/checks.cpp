@@ -64,7 +64,7 @@ Buffer<double> import_checked(Backend& backend, View view, std::string_view name
                               bool allow_infinity) {
   check_memory(backend, view, name);
   Buffer<double> buffer = import_view(backend, view);
-  const reductions::FindBadValue find{view_of(backend, buffer), allow_infinity};
+  const reductions::FindBadValue find{buffer, view.rows, view.columns, allow_infinity};
   if (const auto from_end = static_cast<Index>(backend.reduce(view.rows, find).largest); from_end > 0) {
     const Index position = view.rows * view.columns - from_end;
     const Index row = position / view.columns;

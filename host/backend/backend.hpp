@@ -87,6 +87,8 @@ class Backend {
   virtual void sweep(Matrix<const double> a, Vector<const double> v, Vector<double> out) = 0;
   virtual void sweep(Matrix<const float> a, Vector<const double> v, Vector<double> out) = 0;
 
+  virtual void squared_column_norms(Matrix<const double> a, Vector<double> out) = 0;
+
   /// The `indices.rows()` largest scores, which must not be NaN: largest first, ties to the lowest index.
   virtual void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) = 0;
 

@@ -122,6 +122,13 @@ struct HashRows {
   }
 };
 
+struct RandomKeys {
+  std::uint64_t seed;
+  Elements<double> keys;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const { keys[i] = uniform(seed, kShuffleStep, i); }
+};
+
 /// distinct = 0 for a row that equals the one before it in `order`, and 1 otherwise.
 struct MarkDistinct {
   Elements<const double> x;
@@ -158,18 +165,6 @@ struct SamplingKey {
 
   GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
     keys[i] = available[i] > 0 ? residual[i] * residual[i] / -std::log(uniform(seed, step, i)) : kUnavailable;
-  }
-};
-
-struct SquaredColumnNorms {
-  Elements<const double> matrix;
-  Index rows;
-  Elements<double> out;
-
-  GREEDY_SHARED void operator()(Index column, Index /*j*/) const {
-    double sum = 0;
-    for (Index i = 0; i < rows; ++i) sum += matrix(i, column) * matrix(i, column);
-    out[column] = sum;
   }
 };
 
@@ -223,8 +218,8 @@ namespace greedy {
 
 using Map = std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>,
                          maps::GatherRows<Index>, maps::GatherColumns, maps::ZeroRows, maps::Normalize,
-                         maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::MarkDistinct,
-                         maps::Score, maps::SamplingKey, maps::SquaredColumnNorms, maps::RootOfDiagonal,
+                         maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::RandomKeys,
+                         maps::MarkDistinct, maps::Score, maps::SamplingKey, maps::RootOfDiagonal,
                          maps::Equilibrate, maps::DivideRows, maps::TruncatedDivide, maps::IdentityColumns>;
 
 }  // namespace greedy

@@ -7,6 +7,10 @@
 
 namespace greedy {
 
+/// The loop's steps count from 0. Draws outside it have steps of their own.
+inline constexpr Index kScalingStep = -1;
+inline constexpr Index kShuffleStep = -2;
+
 /// Folds `value` into `state` with the SplitMix64 finalizer (Steele, Lea and Flood, OOPSLA 2014).
 GREEDY_SHARED std::uint64_t mix(std::uint64_t state, std::uint64_t value) {
   std::uint64_t bits = (state ^ value) + 0x9e3779b97f4a7c15;

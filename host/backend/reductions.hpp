@@ -29,14 +29,16 @@ inline constexpr double kZeroSquaredNorm = 1e-200;
 
 /// {0, 0, the number of entries from the first bad one to the end, in row-major order}
 struct FindBadValue {
-  View values;
+  Elements<const double> values;
+  Index rows;
+  Index columns;
   bool allow_infinity;
 
   GREEDY_SHARED Tally operator()(Index i) const {
-    for (Index j = 0; j < values.columns; ++j) {
-      const double value = maps::read(values, i, j);
+    for (Index j = 0; j < columns; ++j) {
+      const double value = values(i, j);
       if (allow_infinity ? std::isnan(value) : !std::isfinite(value)) {
-        return {0, 0, static_cast<double>((values.rows - i) * values.columns - j)};
+        return {0, 0, static_cast<double>((rows - i) * columns - j)};
       }
     }
     return {};
@@ -60,13 +62,13 @@ struct Moments {
 /// {0, 0, the largest |(row - origin) * scale|^2}
 struct SquaredRadius {
   Elements<const double> x;
-  Index features;
+  Index columns;
   Elements<const double> origin;
   Elements<const double> scale;
 
   GREEDY_SHARED Tally operator()(Index i) const {
     double squared = 0;
-    for (Index k = 0; k < features; ++k) {
+    for (Index k = 0; k < columns; ++k) {
       const double coordinate = (x(i, k) - origin[k]) * scale[k];
       squared += coordinate * coordinate;
     }
@@ -78,7 +80,7 @@ struct SquaredRadius {
 template <class T>
 struct Embed {
   Elements<const double> x;
-  Index features;
+  Index columns;
   Elements<const double> origin;
   Elements<const double> scale;
   double bias;
@@ -88,13 +90,13 @@ struct Embed {
   GREEDY_SHARED Tally operator()(Index i) const {
     double squared = 0;
     double overflowed = 0;
-    for (Index k = 0; k < features; ++k) {
+    for (Index k = 0; k < columns; ++k) {
       const T coordinate = static_cast<T>((x(i, k) - origin[k]) * scale[k]);
       points(i, k) = coordinate;
       squared += static_cast<double>(coordinate) * coordinate;
       overflowed += std::isfinite(coordinate) ? 0 : 1;
     }
-    points(i, features) = static_cast<T>(bias_per_squared_norm == 0 ? bias : bias_per_squared_norm * squared);
+    points(i, columns) = static_cast<T>(bias_per_squared_norm == 0 ? bias : bias_per_squared_norm * squared);
     return {overflowed, 0, 0};
   }
 };

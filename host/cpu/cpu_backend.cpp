@@ -19,6 +19,13 @@ namespace {
 /// Roughly what one call of an elementwise functor costs, in the units of `Threads::workers_for`.
 constexpr double kFunctorOperations = 8;
 
+/// The entries that a reduction reads per row.
+template <class Functor>
+Index row_width(const Functor& functor) {
+  if constexpr (requires { functor.columns; }) return functor.columns;
+  return 1;
+}
+
 struct Ranked {
   double score;
   Index index;
@@ -71,7 +78,8 @@ class CpuBackend final : public HostBackend {
   }
 
   Tally reduce(Index rows, const Reduction& reduction) override {
-    const int workers = threads_.workers_for(kFunctorOperations * static_cast<double>(rows), rows);
+    const Index width = std::visit([](const auto& functor) { return row_width(functor); }, reduction);
+    const int workers = threads_.workers_for(kFunctorOperations * static_cast<double>(rows * width), rows);
     Threads::split(workers, rows, 8, [&](int worker, Index first, Index end) {
       tallies_[worker] =
           std::visit([&](const auto& functor) { return reduce_serially(first, end, functor); }, reduction);
@@ -98,6 +106,10 @@ class CpuBackend final : public HostBackend {
   }
   void sweep(Matrix<const float> a, Vector<const double> v, Vector<double> out) override {
     kernels_.sweep(a, v, out);
+  }
+
+  void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
+    kernels_.squared_column_norms(a, out);
   }
 
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
@@ -145,7 +157,7 @@ std::unique_ptr<Backend> create_cpu_backend(const ContextOptions& options) {
                     .memory_budget = options.memory_budget ? *options.memory_budget : default_host_budget(),
                     .fast_single = true,
                     .cache_bytes = Index{8} << 20,
-                    .operations_per_byte = 5},
+                    .operations_per_byte = 4},
       cpu::Threads(threads));
 }
 

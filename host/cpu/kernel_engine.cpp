@@ -166,14 +166,25 @@ void KernelEngine::product(const Pairs<T>& pairs, Entries entries, Vector<const 
   });
 }
 
+template <class Body>
+void KernelEngine::split_columns(Index rows, Index columns, Body body) const {
+  constexpr Index kGrain = 4;
+  const int workers =
+      threads_.workers_for(static_cast<double>(rows * columns) / 2, ceil_div(columns, kGrain));
+  Threads::split(workers, columns, kGrain, [&](int, Index first, Index end) { body(first, end); });
+}
+
 template <class T>
 void KernelEngine::sweep(Matrix<const T> a, Vector<const double> v, Vector<double> out) {
-  constexpr Index kGrain = 4;
   const T* weights = pack_weights<T>(v);
-  const int workers =
-      threads_.workers_for(static_cast<double>(a.rows() * a.columns()), ceil_div(a.columns(), kGrain));
-  Threads::split(workers, a.columns(), kGrain, [&](int, Index first, Index end) {
-    dot_columns(a.column_range(first, end - first), weights, Elements(out).data + first);
+  split_columns(a.rows(), a.columns(), [&](Index first, Index end) {
+    dot_columns(a.column_range(first, end - first), weights, &Elements(out)[first]);
+  });
+}
+
+void KernelEngine::squared_column_norms(Matrix<const double> a, Vector<double> out) {
+  split_columns(a.rows(), a.columns(), [&](Index first, Index end) {
+    for (Index j = first; j < end; ++j) dot_columns(a.column(j), &Elements(a)(0, j), &Elements(out)[j]);
   });
 }
 

@@ -20,7 +20,13 @@ class KernelEngine {
   template <class T>
   void sweep(Matrix<const T> a, Vector<const double> v, Vector<double> out);
 
+  void squared_column_norms(Matrix<const double> a, Vector<double> out);
+
  private:
+  /// Calls body(first, end) on shares of a stored matrix's columns.
+  template <class Body>
+  void split_columns(Index rows, Index columns, Body body) const;
+
   template <class T>
   class Tiling;
 

@@ -8,39 +8,21 @@ MatrixDictionary::MatrixDictionary(Backend& backend, Buffer<double> matrix)
     : Dictionary(matrix.rows(), matrix.columns()),
       backend_(backend),
       matrix_(std::move(matrix)),
-      indices_(backend),
-      picked_(backend) {}
+      indices_(backend) {}
 
 void MatrixDictionary::columns(Atoms atoms, Matrix<double> out) {
   backend_.for_each(rows(), out.columns(),
                     maps::GatherColumns{matrix_, upload(backend_, atoms, indices_), out});
 }
 
-void MatrixDictionary::squared_norms(Vector<double> out) {
-  backend_.for_each(size(), 1, maps::SquaredColumnNorms{matrix_, rows(), out});
-}
+void MatrixDictionary::squared_norms(Vector<double> out) { backend_.squared_column_norms(matrix_, out); }
 
 void MatrixDictionary::correlate(Vector<const double> v, Vector<double> out) {
   backend_.sweep(matrix_, v, out);
 }
 
-void MatrixDictionary::correlate(Atoms atoms, Vector<const double> v, Vector<double> out) {
-  const Matrix<double> picked = picked_.shape(rows(), std::ssize(atoms));
-  columns(atoms, picked);
-  backend_.sweep(picked, v, out);
-}
-
-KernelDictionary::KernelDictionary(Backend& backend, const Pairs<double>& pairs,
-                                   const std::optional<Screen>& screen)
-    : Dictionary(pairs.x.rows(), pairs.z.rows()),
-      backend_(backend),
-      kernel_(backend, pairs),
-      screen_(screen) {
-  if (screen && screen->stored) {
-    stored_screen_ = Buffer<float>(backend, rows(), size());
-    backend.kernel_block(screen->pairs, stored_screen_);
-  }
-}
+KernelDictionary::KernelDictionary(Backend& backend, const Pairs<double>& pairs)
+    : Dictionary(pairs.x.rows(), pairs.z.rows()), backend_(backend), kernel_(backend, pairs) {}
 
 void KernelDictionary::columns(Atoms atoms, Matrix<double> out) {
   backend_.kernel_block(kernel_.pick(atoms), out);
@@ -56,18 +38,21 @@ void KernelDictionary::correlate(Vector<const double> v, Vector<double> out) {
   backend_.kernel_product(kernel_.all().transposed(), Entries::plain, v, out);
 }
 
-void KernelDictionary::correlate(Atoms atoms, Vector<const double> v, Vector<double> out) {
-  backend_.kernel_product(kernel_.pick(atoms).transposed(), Entries::plain, v, out);
+Screen::Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded, RoundingBound bound,
+               bool store)
+    : backend_(backend), exact_(backend, exact), rounded_(rounded), bound_(bound) {
+  if (!store) return;
+  stored_ = Buffer<float>(backend, rounded.x.rows(), rounded.z.rows());
+  backend.kernel_block(rounded, stored_);
 }
 
-std::optional<RoundingBound> KernelDictionary::screening_bound() const {
-  return screen_ ? std::optional(screen_->bound) : std::nullopt;
+void Screen::estimate(Vector<const double> v, Vector<double> out) {
+  if (stored_.rows() > 0) return backend_.sweep(stored_, v, out);
+  backend_.kernel_product(rounded_.transposed(), Entries::plain, v, out);
 }
 
-void KernelDictionary::screen(Vector<const double> v, Vector<double> out) {
-  if (!screen_) return correlate(v, out);
-  if (screen_->stored) return backend_.sweep(stored_screen_, v, out);
-  backend_.kernel_product(screen_->pairs.transposed(), Entries::plain, v, out);
+void Screen::rescore(Atoms atoms, Vector<const double> v, Vector<double> out) {
+  backend_.kernel_product(exact_.pick(atoms).transposed(), Entries::plain, v, out);
 }
 
 }  // namespace greedy

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "backend/transfer.hpp"
@@ -26,13 +25,6 @@ class Dictionary {
   virtual void squared_norms(Vector<double> out) = 0;
   /// out = D' v
   virtual void correlate(Vector<const double> v, Vector<double> out) = 0;
-  /// The same for a few atoms.
-  virtual void correlate(Atoms atoms, Vector<const double> v, Vector<double> out) = 0;
-
-  /// Set if `screen` is cheaper than `correlate`, and then bounds its error.
-  [[nodiscard]] virtual std::optional<RoundingBound> screening_bound() const { return std::nullopt; }
-  /// out = D' v, roughly.
-  virtual void screen(Vector<const double> v, Vector<double> out) { correlate(v, out); }
 
  private:
   Index rows_;
@@ -69,40 +61,46 @@ class MatrixDictionary final : public Dictionary {
   void columns(Atoms atoms, Matrix<double> out) override;
   void squared_norms(Vector<double> out) override;
   void correlate(Vector<const double> v, Vector<double> out) override;
-  void correlate(Atoms atoms, Vector<const double> v, Vector<double> out) override;
 
  private:
   Backend& backend_;
   Buffer<double> matrix_;
   Scratch<Index> indices_;
-  Scratch<double> picked_;
 };
 
-/// The kernel matrix in single precision, for screening.
-struct Screen {
-  Pairs<float> pairs;
-  RoundingBound bound;
-  bool stored;
-};
-
-/// Kernel columns that are computed again whenever they are needed in double.
+/// Kernel columns that are computed again whenever they are needed. The points must outlive it.
 class KernelDictionary final : public Dictionary {
  public:
-  /// The points must outlive the dictionary.
-  KernelDictionary(Backend& backend, const Pairs<double>& pairs, const std::optional<Screen>& screen);
+  KernelDictionary(Backend& backend, const Pairs<double>& pairs);
 
   void columns(Atoms atoms, Matrix<double> out) override;
   void squared_norms(Vector<double> out) override;
   void correlate(Vector<const double> v, Vector<double> out) override;
-  void correlate(Atoms atoms, Vector<const double> v, Vector<double> out) override;
-  [[nodiscard]] std::optional<RoundingBound> screening_bound() const override;
-  void screen(Vector<const double> v, Vector<double> out) override;
 
  private:
   Backend& backend_;
   KernelColumns<double> kernel_;
-  std::optional<Screen> screen_;
-  Buffer<float> stored_screen_;
+};
+
+/// A cheaper way to correlate with kernel columns: in single precision, with a bound on the error.
+/// The points must outlive it.
+class Screen {
+ public:
+  Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded, RoundingBound bound,
+         bool store);
+
+  [[nodiscard]] const RoundingBound& bound() const { return bound_; }
+  /// out = K' v, within the bound.
+  void estimate(Vector<const double> v, Vector<double> out);
+  /// The same in double, for a few atoms.
+  void rescore(Atoms atoms, Vector<const double> v, Vector<double> out);
+
+ private:
+  Backend& backend_;
+  KernelColumns<double> exact_;
+  Pairs<float> rounded_;
+  RoundingBound bound_;
+  Buffer<float> stored_;
 };
 
 }  // namespace greedy

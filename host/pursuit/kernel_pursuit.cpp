@@ -14,12 +14,6 @@ ProblemShape shape_of(const Problem& problem) {
           problem.validation ? problem.validation->rows() : 0};
 }
 
-template <class T>
-std::unique_ptr<Selection> sample_from(Backend& backend, const Pairs<T>& pairs, Buffer<double> usable,
-                                       Index candidates, std::uint64_t seed) {
-  return std::make_unique<SampledSelection<T>>(backend, pairs, std::move(usable), candidates, seed);
-}
-
 std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, Index capacity,
                                       const Settings& settings) {
   const double cutoff = settings.options.cutoff;
@@ -48,33 +42,40 @@ KernelPursuit::KernelPursuit(Backend& backend, const Problem& problem, const Sca
   if (problem.given_centers) exact_.rows = embedding.embed<double>(rows);
   if (problem.validation) validation_ = embedding.embed<double>(problem.validation->x);
 
-  std::optional<Screen> screen;
   if (can_screen && storage_ != Storage::stored_double) {
     rounded_.centers = embedding.embed_for_screening(centers);
     if (problem.given_centers) rounded_.rows = embedding.embed_for_screening(rows);
-    screen = {rounded_.pairs(form_), bound, storage_ == Storage::stored_single};
   }
-  dictionary_ = make_dictionary(backend, screen);
 
-  const Rpsgla& options = settings.options;
-  std::unique_ptr<Selection> selection;
-  if (!options.candidates) {
-    selection = std::make_unique<SweepSelection>(backend, *dictionary_, std::move(usable), options.weakness);
-  } else if (screen) {
-    selection = sample_from(backend, screen->pairs, std::move(usable), *options.candidates, options.seed);
-  } else {
-    selection =
-        sample_from(backend, exact_.pairs(form_), std::move(usable), *options.candidates, options.seed);
-  }
+  dictionary_ = make_dictionary(backend);
+  std::unique_ptr<Selection> selection = make_selection(backend, std::move(usable), bound, settings.options);
   pursuit_ = std::make_unique<Pursuit>(
       backend, problem.training.y, std::move(selection),
       make_rule(backend, *dictionary_, subspace_capacity(settings, shape), settings));
 }
 
-std::unique_ptr<Dictionary> KernelPursuit::make_dictionary(Backend& backend,
-                                                           const std::optional<Screen>& screen) const {
+std::unique_ptr<Selection> KernelPursuit::make_selection(Backend& backend, Buffer<double> usable,
+                                                         RoundingBound bound, const Rpsgla& options) const {
+  const bool screens = rounded_.centers.rows() > 0;
+  if (options.candidates) {
+    const auto sample = [&]<class T>(const Points<T>& points) -> std::unique_ptr<Selection> {
+      return std::make_unique<SampledSelection<T>>(backend, points.pairs(form_), std::move(usable),
+                                                   *options.candidates, options.seed);
+    };
+    return screens ? sample(rounded_) : sample(exact_);
+  }
+  std::unique_ptr<Screen> screen;
+  if (screens) {
+    screen = std::make_unique<Screen>(backend, exact_.pairs(form_), rounded_.pairs(form_), bound,
+                                      storage_ == Storage::stored_single);
+  }
+  return std::make_unique<SweepSelection>(backend, *dictionary_, std::move(screen), std::move(usable),
+                                          options.weakness);
+}
+
+std::unique_ptr<Dictionary> KernelPursuit::make_dictionary(Backend& backend) const {
   const Pairs<double> pairs = exact_.pairs(form_);
-  if (storage_ != Storage::stored_double) return std::make_unique<KernelDictionary>(backend, pairs, screen);
+  if (storage_ != Storage::stored_double) return std::make_unique<KernelDictionary>(backend, pairs);
   Buffer<double> matrix(backend, pairs.x.rows(), pairs.z.rows());
   backend.kernel_block(pairs, matrix);
   return std::make_unique<MatrixDictionary>(backend, std::move(matrix));

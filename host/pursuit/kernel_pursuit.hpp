@@ -49,12 +49,14 @@ class KernelPursuit {
     }
   };
 
-  std::unique_ptr<Dictionary> make_dictionary(Backend& backend, const std::optional<Screen>& screen) const;
+  std::unique_ptr<Dictionary> make_dictionary(Backend& backend) const;
+  std::unique_ptr<Selection> make_selection(Backend& backend, Buffer<double> usable, RoundingBound bound,
+                                            const Rpsgla& options) const;
 
   KernelForm form_;
   Storage storage_;
   Points<double> exact_;
-  Points<float> rounded_;
+  Points<float> rounded_;  ///< Empty if nothing is screened.
   Buffer<double> validation_;
   std::unique_ptr<Dictionary> dictionary_;
   std::unique_ptr<Pursuit> pursuit_;

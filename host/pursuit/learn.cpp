@@ -90,11 +90,10 @@ class Learner {
     return scaled;
   }
 
-  /// Equal rows fall on the same side, where they cannot reward overfitting.
   Split shuffle_and_hold_out() {
     const Sample& all = whole_.problem.training;
     const Index held = whole_.problem.validation ? 0 : rows_to_hold_out(all.rows());
-    order_ = shuffle_by_content(backend_, all.x, options_.seed);
+    order_ = shuffle_rows(backend_, all.x, options_.seed);
     shuffled_ = Buffer<double>(backend_, all.rows(), all.x.columns() + 1);
     const Sample shuffled{gather_rows(backend_, all.x, order_, shuffled_.column_range(1, all.x.columns())),
                           gather_rows(backend_, all.y, order_, shuffled_.column(0))};

@@ -39,7 +39,7 @@ std::vector<double> download_sample(Backend& backend, Matrix<const double> x, In
   for (Index i = 0; i < count; ++i) {
     const Index first = i * x.rows() / count;
     const Index run = (i + 1) * x.rows() / count - first;
-    rows[i] = first + static_cast<Index>(uniform(seed, -1, i) * static_cast<double>(run));
+    rows[i] = first + static_cast<Index>(uniform(seed, kScalingStep, i) * static_cast<double>(run));
   }
   Scratch<Index> indices(backend);
   const Buffer<double> sample(backend, count, x.columns());

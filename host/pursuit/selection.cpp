@@ -68,8 +68,8 @@ Vector<double> Selection::pool_weights(Atoms pool) {
                      pool_weights_.shape(std::ssize(pool)));
 }
 
-SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, Buffer<double> usable,
-                               Weakness weakness)
+SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, std::unique_ptr<Screen> screen,
+                               Buffer<double> usable, Weakness weakness)
     : Selection(backend, std::move(usable)),
       dictionary_(dictionary),
       weakness_(std::move(weakness)),
@@ -78,13 +78,13 @@ SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, Buffer<
   const Tally weighed = weigh_by_norm(anchor_products_, weights_);
   available_ = std::llround(weighed.first);
 
-  const std::optional<RoundingBound> bound = dictionary.screening_bound();
-  if (!bound) return;
+  if (!screen) return;
   // By Cauchy-Schwarz, sum_i (relative |K_ij| + absolute) |v_i| <= (relative |K_j| + absolute sqrt(m)) |v|.
-  const double error =
-      bound->relative + bound->absolute * std::sqrt(static_cast<double>(dictionary.rows())) * weighed.largest;
-  if (!(error <= kLargestScreeningError)) return;
-  screening_error_ = error;
+  const auto [relative, absolute] = screen->bound();
+  screening_error_ =
+      relative + absolute * std::sqrt(static_cast<double>(dictionary.rows())) * weighed.largest;
+  if (!(screening_error_ <= kLargestScreeningError)) return;
+  screen_ = std::move(screen);
   anchor_ = Buffer<double>(backend, dictionary.rows());
   change_ = Buffer<double>(backend, dictionary.rows());
   products_ = Buffer<double>(backend, dictionary.size());
@@ -93,7 +93,7 @@ SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, Buffer<
 }
 
 Ranking SweepSelection::rank(Vector<const double> residual, Index count, Index step) {
-  if (screening_error_) {
+  if (screen_) {
     const double weakness = weakness_.values[std::min(step, std::ssize(weakness_.values) - 1)];
     if (std::optional<Ranking> certified = rank_by_screening(residual, count, weakness)) return *certified;
     copy(backend_, residual, anchor_);
@@ -106,8 +106,8 @@ Ranking SweepSelection::rank(Vector<const double> residual, Index count, Index s
 std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> residual, Index count,
                                                          double weakness) {
   const Tally change = backend_.reduce(residual.rows(), reductions::Subtract{residual, anchor_, change_});
-  const double margin = screening_error_.value_or(0) * std::sqrt(change.second);
-  dictionary_.screen(change_, products_);
+  const double margin = screening_error_ * std::sqrt(change.second);
+  screen_->estimate(change_, products_);
   backend_.for_each(products_.rows(), 1, maps::ScaleAndAdd{1, anchor_products_, products_, products_});
   Ranking screened = top_weighted(products_, weights_, std::max<Index>(4 * count, 128));
 
@@ -124,7 +124,7 @@ std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> re
   pool.resize(contenders);
   std::ranges::sort(pool);  // Ties go to the lowest index.
   const Vector<double> products = products_.head(contenders);
-  dictionary_.correlate(pool, residual, products);
+  screen_->rescore(pool, residual, products);
   return top_of_pool(pool, products, pool_weights(pool), count);
 }
 

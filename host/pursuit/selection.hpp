@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "greedy/fit.hpp"
@@ -65,20 +67,22 @@ class Selection {
 
 /// Scores every atom. The weakest chosen atom is certified to reach t times the best one left out.
 ///
-/// Where the dictionary can screen, scores are first estimated in single precision, with a bound on their
+/// Given a screen, scores are first estimated in single precision, with a bound on their
 /// error. Only atoms too close to call are scored again in double, and all of them only if those are many.
 class SweepSelection final : public Selection {
  public:
-  SweepSelection(Backend& backend, Dictionary& dictionary, Buffer<double> usable, Weakness weakness);
+  SweepSelection(Backend& backend, Dictionary& dictionary, std::unique_ptr<Screen> screen,
+                 Buffer<double> usable, Weakness weakness);
 
  private:
   Ranking rank(Vector<const double> residual, Index count, Index step) override;
   std::optional<Ranking> rank_by_screening(Vector<const double> residual, Index count, double weakness);
 
   Dictionary& dictionary_;
+  std::unique_ptr<Screen> screen_;
   Weakness weakness_;
   /// Screening moves a score by at most this, per unit of the screened vector's norm.
-  std::optional<double> screening_error_;
+  double screening_error_ = 0;
   /// The residual at the last double sweep, and its products. Only the change since then is screened,
   /// so the error shrinks with the steps, long after the residual has stopped shrinking.
   Buffer<double> anchor_;

@@ -107,6 +107,10 @@ class ReferenceBackend final : public HostBackend {
     sweep_columns(a, v, out);
   }
 
+  void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
+    as_eigen(out) = as_eigen(a).colwise().squaredNorm().transpose();
+  }
+
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
     const Elements score(scores);
     std::vector<Index> order(scores.rows());

@@ -57,6 +57,14 @@ TEST_F(Defaults, TinyAndDegenerateSamples) {
   EXPECT_NEAR(predict(context_, run({}).model, x_)[0], y_.mean(), 0.05);
 }
 
+TEST_F(Defaults, EveryLevelOfAReplicatedExperimentIsLearned) {
+  for (Index i = 0; i < x_.rows(); ++i) {
+    x_.row(i).setConstant(static_cast<double>(i % 7));
+    y_[i] = noise_[i % 7];
+  }
+  EXPECT_LT(run({}).summary.train_rmse, 1e-3);
+}
+
 TEST_F(Defaults, PredictionsAreTruncatedUnlessToldOtherwise) {
   Osgla options{.kernel = polynomial(3, 1), .max_iterations = 3};
   const MatrixXd far = MatrixXd::Constant(1, 2, -50);

@@ -49,6 +49,16 @@ TEST_F(Algebra, Sweep) {
   }
 }
 
+TEST_F(Algebra, SquaredColumnNorms) {
+  for (const auto& [rows, columns] : {std::pair{1, 1}, {37, 11}, {4101, 43}}) {
+    const MatrixXd a = random_matrix(rows, columns, 8);
+    const Buffer<double> out(backend_, columns);
+    backend_.squared_column_norms(put(a), out);
+    const VectorXd exact = a.cast<long double>().colwise().squaredNorm().cast<double>();
+    EXPECT_TRUE(near(get(out), exact, 8 * kEpsilon * rows));
+  }
+}
+
 TEST_F(Algebra, SinglePrecisionSweepCarriesLongSumsInDouble) {
   constexpr Index kRows = 70'000;
   const Buffer<double> out(backend_, 1);

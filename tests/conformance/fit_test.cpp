@@ -47,6 +47,8 @@ TEST_F(Fit, ChoosesScalesGammaAndValidationRowsAlike) {
   y_ = smooth_target(x_);
   x_.col(1) *= 1e4;
   expect_same_as_reference(Rpsgla{.atoms_per_step = 3, .max_centers = 6});
+  x_ = x_.topRows(20).replicate(3, 1).eval();
+  expect_same_as_reference(Rpsgla{.atoms_per_step = 3, .max_centers = 6});
 }
 
 TEST_F(Fit, DataInTheBackendsMemoryGivesTheSameBits) {
