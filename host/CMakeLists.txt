@@ -19,7 +19,7 @@ greedy_layer(io
 greedy_layer(api
   SOURCES backends.cpp checks.cpp context.cpp fit.cpp model.cpp names.cpp operations.cpp settings.cpp
   USES greedy_pursuit
-  PRIVATE greedy_cpu greedy_reference fmt::fmt)
+  PRIVATE greedy_cpu greedy_reference fmt::fmt ${CMAKE_DL_LIBS})
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")
 
 # Finds the CUDA module relative to the file that the loader is linked into. It is apart from the other

@@ -1,5 +1,6 @@
 #include "api/backends.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -49,6 +50,10 @@ Backend& Backends::get(Device device) {
 }
 
 bool Backends::has_gpu() {
+  if (created_.contains(Device::cuda)) return true;
+  // Asking the CUDA backend would first load hundreds of megabytes of libraries.
+  if (no_gpu_reason_.empty() && dlopen("libcuda.so.1", RTLD_LAZY) == nullptr)
+    no_gpu_reason_ = "there is no NVIDIA driver";
   if (!no_gpu_reason_.empty()) return false;
   try {
     get(Device::cuda);

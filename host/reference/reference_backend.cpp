@@ -108,7 +108,7 @@ class ReferenceBackend final : public HostBackend {
   }
 
   void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
-    as_eigen(out) = as_eigen(a).colwise().squaredNorm().transpose();
+    as_eigen(out) = as_eigen(a).cast<long double>().colwise().squaredNorm().transpose().cast<double>();
   }
 
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
