@@ -29,7 +29,7 @@ void require_device() {
 
 void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Or the next launch would report this error again.
+  cudaGetLastError();  // Or the caller's own next check would report it again.
   const std::string message = std::string(call) + " failed: " + cudaGetErrorString(status);
   if (status == cudaErrorMemoryAllocation) throw MemoryError(message);
   throw DeviceError(message);
@@ -67,6 +67,14 @@ Gpu::~Gpu() {
   cudaMemPoolDestroy(pool_);
 }
 
+cudaStream_t Gpu::stream() const {
+  int current = 0;
+  check(cudaGetDevice(&current), "cudaGetDevice");
+  if (current == device_) return stream_;
+  throw DeviceError("the context belongs to CUDA device " + std::to_string(device_) + ", but device " +
+                    std::to_string(current) + " is current on this thread");
+}
+
 Index Gpu::spare_bytes() const { return std::min(memory_budget_ / 8, Index{320} << 20); }
 
 bool Gpu::owns(const void* address) const {
@@ -78,7 +86,7 @@ bool Gpu::owns(const void* address) const {
 
 void* Gpu::allocate(Index bytes) {
   void* memory = nullptr;
-  check(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_), "allocating GPU memory");
+  check(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream()), "allocating GPU memory");
   return memory;
 }
 
@@ -98,13 +106,13 @@ void* Gpu::reserve_workspace(Index bytes) {
 
 void Gpu::upload(const void* host, void* to, Index bytes) {
   if (bytes == 0) return;
-  check(cudaMemcpyAsync(to, host, bytes, cudaMemcpyHostToDevice, stream_), "copying to the GPU");
+  check(cudaMemcpyAsync(to, host, bytes, cudaMemcpyHostToDevice, stream()), "copying to the GPU");
   synchronize();
 }
 
 void Gpu::download(const void* from, void* host, Index bytes) {
   if (bytes == 0) return;
-  check(cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, stream_), "copying from the GPU");
+  check(cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, stream()), "copying from the GPU");
   synchronize();
 }
 

@@ -21,7 +21,8 @@ class Gpu {
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  /// Throws `DeviceError` if another device has become current, where work would touch the wrong memory.
+  [[nodiscard]] cudaStream_t stream() const;
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
   [[nodiscard]] Index multiprocessors() const { return properties_.multiProcessorCount; }
   [[nodiscard]] Index memory_budget() const { return memory_budget_; }

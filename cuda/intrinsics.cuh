@@ -1,4 +1,4 @@
-// Everything that only nvcc can compile: launch syntax, shared memory and PTX.
+// Everything that only nvcc can compile: launches, shared memory and PTX.
 // The emulator replaces this header, and "cuda/thrust_policy.cuh", with twins for the host compiler.
 #pragma once
 
@@ -7,10 +7,12 @@
 
 namespace greedy::cuda {
 
+/// Returns this launch's own status. The runtime's last error could be one that the caller has dealt with.
 template <class... Parameters>
-void enqueue_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
-                    Parameters... arguments) {
-  kernel<<<grid, block, 0, stream>>>(arguments...);
+cudaError_t enqueue_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
+                           Parameters... arguments) {
+  void* addresses[] = {&arguments...};
+  return cudaLaunchKernel(kernel, grid, block, addresses, 0, stream);
 }
 
 /// The block's one uninitialized instance of T in shared memory.

@@ -26,9 +26,10 @@ void launch(Gpu& gpu, void (*kernel)(Parameters...), Grid grid, int threads,
   static_assert((std::is_trivially_copyable_v<Parameters> && ...));
   if (grid.x > INT_MAX || grid.y > kLargestGridY)
     throw DataError("the problem is too large for one CUDA grid");
-  enqueue_kernel<Parameters...>(kernel, dim3(static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y)),
-                                dim3(threads), gpu.stream(), arguments...);
-  check(cudaGetLastError(), "launching a kernel");
+  check(enqueue_kernel<Parameters...>(kernel,
+                                      dim3(static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y)),
+                                      dim3(threads), gpu.stream(), arguments...),
+        "launching a kernel");
 }
 
 __device__ __forceinline__ int thread_rank() { return static_cast<int>(threadIdx.x); }

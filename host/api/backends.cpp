@@ -58,7 +58,7 @@ bool Backends::has_gpu() {
   try {
     get(Device::cuda);
     return true;
-  } catch (const DeviceError& error) {
+  } catch (const Error& error) {
     no_gpu_reason_ = error.what();
     return false;
   }
@@ -76,8 +76,11 @@ Placement Backends::place(const Job& job) {
   if (job.operations < (created_.contains(Device::cuda) ? kOperationsToUseGpu : kOperationsToStartGpu)) {
     return {get(Device::cpu), "the job is too small to gain from a GPU"};
   }
-  if (has_gpu()) return {get(Device::cuda), "the job is large"};
-  return {get(Device::cpu), no_gpu_reason_.c_str()};
+  if (!has_gpu()) return {get(Device::cpu), no_gpu_reason_.c_str()};
+  if (job.bytes > static_cast<double>(get(Device::cuda).available_bytes())) {
+    return {get(Device::cpu), "the job does not fit in the GPU's memory budget"};
+  }
+  return {get(Device::cuda), "the job is large"};
 }
 
 }  // namespace greedy

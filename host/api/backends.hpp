@@ -13,6 +13,7 @@ namespace greedy {
 struct Job {
   double operations;  ///< Roughly, in multiply-adds.
   bool data_on_device;
+  double bytes = 0;  ///< The least that it needs, if that is known.
 };
 
 /// For evaluating a kernel on rows x columns pairs.

@@ -16,7 +16,7 @@ std::vector<DeviceStatus> devices() {
   for (const Device device : {Device::cuda, Device::cpu, Device::reference}) {
     try {
       statuses.push_back({device, true, backends.get(device).traits().description});
-    } catch (const DeviceError& error) {
+    } catch (const Error& error) {
       statuses.push_back({device, false, error.what()});
     }
   }

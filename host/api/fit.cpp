@@ -48,13 +48,14 @@ double fit_operations(const ProblemShape& shape, const Settings& settings) {
 
 FitResult fit(Context& context, View x, View y, const FitOptions& options) {
   const Clock::time_point start = Clock::now();
-  Settings settings = resolve(options);
+  Settings settings = resolve(options, x.rows);
   const ProblemShape shape = check_shapes(x, y, settings.options);
   const View centers = settings.options.centers.value_or(View{});
   const ValidationSet validation = settings.options.validation.value_or(ValidationSet{});
 
   const auto [backend, reason] = context.backends().place(
-      {fit_operations(shape, settings), any_on_device({x, y, centers, validation.x, validation.y})});
+      {fit_operations(shape, settings), any_on_device({x, y, centers, validation.x, validation.y}),
+       least_fit_bytes(shape, settings)});
   reserve_fit(backend, shape, settings);
 
   const Buffer<double> x_data = import_checked(backend, x, "x");

@@ -12,6 +12,7 @@ namespace greedy {
 namespace {
 
 constexpr Index kDefaultAtomsPerStep = 32;
+constexpr Index kLeastRowsPerAtom = 8;
 constexpr Index kDefaultMaxIterations = 300;
 /// Sampled steps rarely meet an atom twice, so centers would pile up without a limit.
 constexpr Index kDefaultSampledCenters = 2048;
@@ -71,10 +72,13 @@ void check_combinations(const Settings& settings) {
 }
 
 template <Method kMethod>
-Settings with_defaults(const PursuitOptions<kMethod>& options) {
+Settings with_defaults(const PursuitOptions<kMethod>& options, Index rows) {
   const bool has_goal =
       options.max_iterations || options.tolerance || options.max_error || options.paper_rule_from;
-  const Index usual_atoms = std::min(kDefaultAtomsPerStep, options.candidates.value_or(kDefaultAtomsPerStep));
+  Index usual_atoms = std::min(kDefaultAtomsPerStep, options.candidates.value_or(kDefaultAtomsPerStep));
+  // A first step that took most of the rows would interpolate their noise before validation could object.
+  if (!has_goal && !options.max_centers)
+    usual_atoms = std::clamp<Index>(rows / kLeastRowsPerAtom, 1, usual_atoms);
   return {.method = kMethod,
           .options = options.template as<Method::rpsgla>(),
           .atoms_per_step = options.atoms_per_step.value_or(kMethod == Method::rpgla ? 1 : usual_atoms),
@@ -87,8 +91,8 @@ Settings with_defaults(const PursuitOptions<kMethod>& options) {
 
 }  // namespace
 
-Settings resolve(const FitOptions& options) {
-  Settings settings = std::visit([](const auto& chosen) { return with_defaults(chosen); }, options);
+Settings resolve(const FitOptions& options, Index rows) {
+  Settings settings = std::visit([&](const auto& chosen) { return with_defaults(chosen, rows); }, options);
   check_values(settings.options);
   check_combinations(settings);
   return settings;

@@ -5,6 +5,6 @@
 namespace greedy {
 
 /// Checks the caller's options and fills in the defaults. Throws `SettingError`.
-Settings resolve(const FitOptions& options);
+Settings resolve(const FitOptions& options, Index rows);
 
 }  // namespace greedy

@@ -1,11 +1,16 @@
 #include "cli/common_options.hpp"
 
+#include <cstdio>
 #include <filesystem>
 
 #include "greedy/error.hpp"
 #include "io/files.hpp"
 
 namespace greedy::cli {
+
+void CommonOptions::notice(const std::string& text) const {
+  if (!quiet) std::fprintf(stderr, "%s\n", text.c_str());
+}
 
 void add_common_options(CLI::App& command, CommonOptions& options) {
   command.option_defaults()->group("Common");

@@ -16,6 +16,9 @@ struct CommonOptions {
   std::uint64_t seed = 0;
   bool json = false;
   bool quiet = false;
+
+  /// One line on standard error.
+  void notice(const std::string& text) const;
 };
 
 void add_common_options(CLI::App& command, CommonOptions& options);

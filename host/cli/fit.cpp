@@ -53,6 +53,10 @@ struct Inputs {
 
   explicit Inputs(const FitArguments& arguments) {
     const Table table = read_table(arguments.data);
+    if (table.starts_with_column_numbers()) {
+      arguments.common.notice(
+          "The first row counts the columns. It is read as data; if it is a header, remove it.");
+    }
     schema = describe_columns(table, arguments.target);
     const auto split = [&](const Table& other) { return split_columns(other, schema, table.columns - 1, 1); };
     const auto read_labeled = [&](const std::string& path) {
@@ -100,22 +104,34 @@ void fit_command(const FitArguments& arguments) {
     save(model, partial);
     throw Error("interrupted; the model so far is in " + partial);
   }
-  if (arguments.output) {
-    save(model, *arguments.output);
-  } else if (!arguments.common.quiet) {
-    fmt::print(stderr, "The model was not saved; -o FILE saves it.\n");
+  if (arguments.output) save(model, *arguments.output);
+  if (!arguments.output) arguments.common.notice("The model was not saved; -o FILE saves it.");
+  if (model.center_count() == 0) {
+    arguments.common.notice(
+        arguments.gamma
+            ? "No center helped, so the model is a constant. Is --gamma right for the units of the data?"
+            : "No center helped, so the model is a constant.");
   }
 
-  Report report{{"method", name(summary.method)},         {"device", name(summary.device)},
-                {"device_reason", summary.device_reason}, {"storage", name(summary.storage)},
-                {"rows", inputs.training.x.rows()},       {"held_out_rows", summary.held_out_rows}};
+  Report report{{"method", name(summary.method)},
+                {"device", name(summary.device)},
+                {"device_reason", summary.device_reason},
+                {"storage", name(summary.storage)},
+                {"rows", inputs.training.x.rows()},
+                {"held_out_rows", summary.held_out_rows},
+                {"target", inputs.schema.target_names.empty() ? Report(inputs.schema.target_positions[0] + 1)
+                                                              : Report(inputs.schema.target_names[0])}};
   report.update(describe(model));
   report.update({{"atoms_per_step", summary.atoms_per_step},
                  {"iterations", summary.iterations},
                  {"stop_reason", name(summary.stop_reason)},
                  {"fit_seconds", summary.fit_seconds},
                  {"train_rmse", summary.train_rmse}});
-  if (inputs.test) report["test_rmse"] = rmse(context, model, inputs.test->x.view(), inputs.test->y->values);
+  const auto add_error = [&](const char* key, const std::optional<Dataset>& rows) {
+    if (rows) report[key] = rmse(context, model, rows->x.view(), rows->y->values);
+  };
+  add_error("validation_rmse", inputs.validation);
+  add_error("test_rmse", inputs.test);
   print(report, arguments.common.json);
 }
 
@@ -125,7 +141,7 @@ void add_file_options(CLI::App& command, FitArguments& arguments) {
   command.add_option("--target", arguments.target, "A name, or a number counted from 1 [the last column]")
       ->type_name("COLUMN");
   command.add_option("--test", arguments.test, "Report the error on these rows")->type_name("DATA");
-  command.add_option("--validation", arguments.validation, "Choose gamma and when to stop on these rows")
+  command.add_option("--validation", arguments.validation, "Validate on these rows, not on held-out ones")
       ->type_name("DATA");
   command.add_option("--centers", arguments.centers, "Candidate centers [the distinct training rows]")
       ->type_name("FILE");

@@ -32,9 +32,15 @@ bool write_all(const File& file, std::string_view content) {
          std::fflush(file.get()) == 0;
 }
 
+/// Such as /dev/stdout, which may lead to a file that the shell opened for appending.
+bool is_standard_output(const fs::path& path) {
+  std::error_code ignored;
+  return fs::equivalent(path, "/dev/stdout", ignored);
+}
+
 bool is_special(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored);
+  return fs::is_other(path, ignored) || is_standard_output(path);
 }
 
 /// Through symbolic links, so that a link stays a link.
@@ -71,7 +77,7 @@ void check_replaceable(const fs::path& path) {
 
 void replace_file(const fs::path& path, std::string_view content) {
   if (is_special(path)) {
-    if (!write_all(open(path, "wb"), content)) fail("write", path);
+    if (!write_all(open(path, "ab"), content)) fail("write", path);
     return;
   }
   check_replaceable(path);

@@ -10,7 +10,8 @@ namespace greedy {
 std::string read_file(const std::filesystem::path& path);
 
 /// Replaces a file all at once: writes a temporary one beside it, syncs it and renames it. On any failure,
-/// which throws `FileError`, an earlier file stays as it was. A device or pipe is simply written to.
+/// which throws `FileError`, an earlier file stays as it was. A device, a pipe or standard output is simply
+/// written to.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
 /// Throws the `FileError` that `replace_file` would, where it can be foreseen.

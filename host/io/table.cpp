@@ -5,6 +5,13 @@
 
 namespace greedy {
 
+bool Table::starts_with_column_numbers() const {
+  for (Index j = 0; j < columns; ++j) {
+    if (values[j] != static_cast<double>(j)) return false;
+  }
+  return names.empty();
+}
+
 Table Table::select(const std::vector<Index>& positions) const {
   Table selected{.source = source, .columns = std::ssize(positions)};
   if (!names.empty()) {

@@ -18,6 +18,8 @@ struct Table {
 
   [[nodiscard]] Index rows() const { return std::ssize(values) / columns; }
   [[nodiscard]] View view() const { return row_major(values.data(), rows(), columns); }
+  /// Whether the first row is 0, 1, 2, ...: the header that pandas gives to unnamed columns.
+  [[nodiscard]] bool starts_with_column_numbers() const;
   /// The given columns, in that order.
   [[nodiscard]] Table select(const std::vector<Index>& positions) const;
 };

@@ -1,5 +1,9 @@
 #include "pursuit/distinct_rows.hpp"
 
+#include <algorithm>
+
+#include "backend/transfer.hpp"
+
 namespace greedy {
 namespace {
 
@@ -27,11 +31,15 @@ Buffer<double> mark_in_order(Backend& backend, Matrix<const double> x, Vector<co
 
 }  // namespace
 
-Buffer<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::uint64_t seed) {
+Buffer<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::uint64_t seed,
+                           std::initializer_list<Index> heads) {
   Buffer<Index> order = order_by_content(backend, x, seed);
-  const double distinct =
-      backend.reduce(x.rows(), reductions::Moments{mark_in_order(backend, x, order)}).first;
-  if (2 * distinct > static_cast<double>(x.rows())) return order;
+  const Buffer<double> distinct(backend, x.rows());
+  gather_rows(backend, mark_in_order(backend, x, order), order, distinct);
+  const auto crowded = [&](Index rows) {
+    return 3 * backend.reduce(rows, reductions::Moments{distinct}).first < 2 * static_cast<double>(rows);
+  };
+  if (std::ranges::none_of(heads, crowded)) return order;
   return order_by(backend, x.rows(), [&](Vector<double> keys) { return maps::RandomKeys{seed, keys}; });
 }
 

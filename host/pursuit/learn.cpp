@@ -93,7 +93,8 @@ class Learner {
   Split shuffle_and_hold_out() {
     const Sample& all = whole_.problem.training;
     const Index held = whole_.problem.validation ? 0 : rows_to_hold_out(all.rows());
-    order_ = shuffle_rows(backend_, all.x, options_.seed);
+    if (held == 0 && !whole_.problem.validation) return whole_;
+    order_ = shuffle_rows(backend_, all.x, options_.seed, {held, std::min(held + kPilotRows, all.rows())});
     shuffled_ = Buffer<double>(backend_, all.rows(), all.x.columns() + 1);
     const Sample shuffled{gather_rows(backend_, all.x, order_, shuffled_.column_range(1, all.x.columns())),
                           gather_rows(backend_, all.y, order_, shuffled_.column(0))};

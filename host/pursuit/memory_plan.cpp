@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pursuit/selection.hpp"
 #include "pursuit/update_rules.hpp"
 
 namespace greedy {
@@ -12,15 +13,16 @@ double pass_bytes(const ProblemShape& shape, const Settings& settings) {
   const Index capacity = subspace_capacity(settings, shape);
   const Index points = shape.rows + shape.given_centers.value_or(0) + shape.validation_rows;
   const Index pool =
-      std::min(shape.atoms(),
-               std::max({capacity, 4 * settings.atoms_per_step, settings.options.candidates.value_or(128)}));
+      std::min(shape.atoms(), std::max(capacity, settings.options.candidates.value_or(
+                                                     largest_pool(shape.atoms(), settings.atoms_per_step))));
   const double embedded =
       1.5 * buffer_bytes<double>(points + 4 * pool, shape.features + 1);  // And in single.
   const double vectors =
       4 * buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool);
   return embedded + vectors +
-         (settings.orthogonal() ? OrthogonalRule::bytes(shape.rows, capacity, settings.atoms_per_step)
-                                : Subspace::bytes(shape.rows, capacity));
+         (settings.orthogonal()
+              ? OrthogonalRule::bytes(shape.rows, capacity, std::min(capacity, settings.atoms_per_step))
+              : Subspace::bytes(shape.rows, capacity));
 }
 
 double fit_bytes(const ProblemShape& shape, const Settings& settings) {
@@ -28,6 +30,10 @@ double fit_bytes(const ProblemShape& shape, const Settings& settings) {
   const double data = buffer_bytes<double>(rows + shape.given_centers.value_or(0), shape.features + 2);
   const double shuffled = settings.needs_validation() ? buffer_bytes<double>(rows, shape.features + 2) : 0;
   return data + shuffled + pass_bytes(shape, settings);
+}
+
+bool may_limit_centers(const Settings& settings) {
+  return settings.orthogonal() && !settings.options.max_iterations && !settings.options.max_centers;
 }
 
 }  // namespace
@@ -38,8 +44,13 @@ Index subspace_capacity(const Settings& settings, const ProblemShape& shape) {
   return std::min(limit, steps * settings.atoms_per_step);
 }
 
+double least_fit_bytes(const ProblemShape& shape, Settings settings) {
+  if (may_limit_centers(settings)) settings.max_centers = settings.atoms_per_step;
+  return fit_bytes(shape, settings);
+}
+
 void reserve_fit(const Backend& backend, const ProblemShape& shape, Settings& settings) {
-  if (settings.orthogonal() && !settings.options.max_iterations && !settings.options.max_centers) {
+  if (may_limit_centers(settings)) {
     const auto budget = static_cast<double>(backend.available_bytes());
     for (Index capacity = subspace_capacity(settings, shape);
          capacity > settings.atoms_per_step && fit_bytes(shape, settings) > budget;) {

@@ -20,6 +20,9 @@ struct ProblemShape {
 /// The most atoms that one projection will involve.
 Index subspace_capacity(const Settings& settings, const ProblemShape& shape);
 
+/// The smallest budget that `reserve_fit` accepts.
+double least_fit_bytes(const ProblemShape& shape, Settings settings);
+
 /// Throws `MemoryError`, with the amount needed, if the whole fit cannot run within the budget.
 /// If the caller limited nothing, OSGLA's center limit is first lowered to what fits.
 void reserve_fit(const Backend& backend, const ProblemShape& shape, Settings& settings);

@@ -97,8 +97,11 @@ ScaledKernel standardize(Backend& backend, Matrix<const double> x, Kernel kernel
                              .lower = order_statistic(values, clipped),
                              .upper = order_statistic(values, count - 1 - clipped)});
     if (spread.deviation == 0) spread = measure(backend, x.rows(), {x.column(k), median});
+    // A homogeneous polynomial spans other functions about another origin, so its features are only scaled.
+    if (kernel.family == KernelFamily::polynomial && kernel.offset == 0)
+      spread = {0, std::hypot(spread.mean, spread.deviation)};
     scaled.shift[k] = spread.mean;
-    scaled.scale[k] = spread.deviation > 0 ? 1 / spread.deviation : 0;
+    scaled.scale[k] = spread.deviation > kLeastSpread ? 1 / spread.deviation : 0;
   }
   scaled.kernel.gamma = 1 / median_squared_distance(sample, scaled.scale);
   return scaled;

@@ -109,21 +109,28 @@ std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> re
   const double margin = screening_error_ * std::sqrt(change.second);
   screen_->estimate(change_, products_);
   backend_.for_each(products_.rows(), 1, maps::ScaleAndAdd{1, anchor_products_, products_, products_});
-  Ranking screened = top_weighted(products_, weights_, std::max<Index>(4 * count, 128));
 
-  // The first `count` atoms truly score at least `floor`. Those that might beat it by 1/t contend.
-  const double floor = screened.scores[count - 1] - margin;
-  Index contenders = count;
-  while (contenders < screened.size() && weakness * (screened.scores[contenders] + margin) >= floor) {
-    ++contenders;
+  const Index most = largest_pool(products_.rows(), count);
+  for (Index pool = usual_pool(count);; pool = std::min(8 * pool, most)) {
+    Ranking screened = top_weighted(products_, weights_, pool);
+    // The first `count` atoms truly score at least `floor`. Those that might beat it by 1/t contend.
+    const double floor = screened.scores[count - 1] - margin;
+    Index contenders = count;
+    while (contenders < screened.size() && weakness * (screened.scores[contenders] + margin) >= floor)
+      ++contenders;
+
+    if (contenders == count && floor > 0) return screened;
+    if (contenders < screened.size() || contenders == available_) {
+      screened.atoms.resize(contenders);
+      return rescore(std::move(screened.atoms), residual, count);
+    }
+    if (pool == most) return std::nullopt;
   }
-  if (contenders == count && floor > 0) return screened;
-  if (contenders == screened.size() && contenders < available_) return std::nullopt;
+}
 
-  std::vector<Index>& pool = screened.atoms;
-  pool.resize(contenders);
+Ranking SweepSelection::rescore(std::vector<Index> pool, Vector<const double> residual, Index count) {
   std::ranges::sort(pool);  // Ties go to the lowest index.
-  const Vector<double> products = products_.head(contenders);
+  const Vector<double> products = products_.head(std::ssize(pool));
   screen_->rescore(pool, residual, products);
   return top_of_pool(pool, products, pool_weights(pool), count);
 }

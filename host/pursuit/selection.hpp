@@ -1,6 +1,7 @@
 // The first half of a greedy step: which atoms to use.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -77,6 +78,7 @@ class SweepSelection final : public Selection {
  private:
   Ranking rank(Vector<const double> residual, Index count, Index step) override;
   std::optional<Ranking> rank_by_screening(Vector<const double> residual, Index count, double weakness);
+  Ranking rescore(std::vector<Index> pool, Vector<const double> residual, Index count);
 
   Dictionary& dictionary_;
   std::unique_ptr<Screen> screen_;
@@ -108,6 +110,11 @@ class SampledSelection final : public Selection {
   Buffer<double> ones_;
   Scratch<double> sums_;
 };
+
+/// The atoms that are usually enough to hold all close calls.
+constexpr Index usual_pool(Index count) { return std::max<Index>(4 * count, 128); }
+/// Scoring more than this again would cost a good part of a double sweep, without shrinking later bounds.
+constexpr Index largest_pool(Index atoms, Index count) { return std::max(usual_pool(count), atoms / 16); }
 
 /// Screening is not worth its time if it can move a score by more than this fraction of |r|.
 inline constexpr double kLargestScreeningError = 1e-2;

@@ -65,6 +65,33 @@ TEST_F(Defaults, EveryLevelOfAReplicatedExperimentIsLearned) {
   EXPECT_LT(run({}).summary.train_rmse, 1e-3);
 }
 
+TEST_F(Defaults, ALargeGroupOfRepeatsDoesNotTakeOverValidation) {
+  x_.topRows(160).setZero();
+  y_ = smooth_target(x_);
+  for (std::uint64_t seed = 0; seed < 25; ++seed)
+    EXPECT_LT(run(Rpsgla{.seed = seed}).summary.train_rmse, 0.02) << seed;
+}
+
+TEST_F(Defaults, SmallNoisySamplesAreNotInterpolated) {
+  const MatrixXd queries = 0.9 * random_matrix(200, 1, 0);
+  const auto truth = [](const MatrixXd& x) -> VectorXd { return (3 * x.array()).sin(); };
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    x_ = random_matrix(24, 1, seed);
+    y_ = truth(x_) + 0.35 * random_matrix(24, 1, 100 + seed);
+    const Model model = run({}).model;
+    if (model.center_count() == 0) continue;  // Three validation rows can favor the mean by chance.
+    EXPECT_LT(rms(predict(context_, model, queries) - truth(queries)), rms(truth(queries))) << seed;
+  }
+}
+
+TEST_F(Defaults, AHomogeneousPolynomialKeepsItsOrigin) {
+  x_.array() += 3;
+  y_ = x_ * Eigen::Vector2d(1, 2);
+  EXPECT_LT(
+      run(Rpsgla{.kernel = polynomial(1, {}, 0), .fit_intercept = false, .clip = false}).summary.train_rmse,
+      1e-9);
+}
+
 TEST_F(Defaults, PredictionsAreTruncatedUnlessToldOtherwise) {
   Osgla options{.kernel = polynomial(3, 1), .max_iterations = 3};
   const MatrixXd far = MatrixXd::Constant(1, 2, -50);
@@ -109,7 +136,7 @@ TEST_F(Defaults, CandidatesAreDrawnInProportionToTheSquaredResidual) {
 TEST_F(Defaults, WeaknessSparesDoubleSweeps) {
   x_ = random_matrix(350, 1, 6);
   y_ = smooth_target(x_) + noise_;
-  const VectorXd crowded = VectorXd::LinSpaced(20'000, -1, 1);  // Neighbors score almost alike.
+  const VectorXd crowded = VectorXd::LinSpaced(2000, -0.01, 0.01);  // Neighbors score almost alike.
   Rpsgla options{.kernel = gaussian(1),
                  .atoms_per_step = 5,
                  .max_iterations = 30,

@@ -145,3 +145,19 @@ def test_demo_fits(greedy):
     errors = [fit["test_rmse"] for fit in greedy.json("demo")["fits"]]
     assert errors[0] > errors[1] > errors[2]
     assert errors[3] < 0.2
+
+
+def test_writing_to_standard_output_by_name_appends(greedy, table):
+    greedy.json("fit", "data.csv", "-o", "model", *QUICK)
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        subprocess.run(
+            [greedy.path, "predict", "model", "data.csv", "-o", "/dev/stdout"], stdout=log, check=True
+        )
+    assert Path("log").read_text().startswith("earlier\npredicted_y\n")
+
+
+def test_doubtful_input_and_results_get_a_notice(greedy, table):
+    np.savetxt("numbered.csv", table, delimiter=",", header="0,1,2,3", comments="")
+    assert "if it is a header" in greedy.run("fit", "numbered.csv", *QUICK).stderr
+    assert "Is --gamma right" in greedy.run("fit", "data.csv", "--gamma", 1e9).stderr

@@ -49,5 +49,19 @@ TEST_F(Large, ScreeningChoosesTheAtomsOfDoubleSweepsWithoutMakingThem) {
   }
 }
 
+TEST_F(Large, CrowdedAtomsWidenThePoolBeforeADoubleSweep) {
+  const MatrixXd x = random_matrix(300, 1, 5);
+  const VectorXd y = smooth_target(x);
+  const VectorXd centers = VectorXd::LinSpaced(60'000, -1, 1);
+  Rpsgla options{.kernel = gaussian(8),
+                 .atoms_per_step = 1,
+                 .max_iterations = 6,
+                 .centers = view(centers),
+                 .storage = Storage::recomputed};
+  const Summary screened = fit(context_, view(x), view(y), options).summary;
+  EXPECT_EQ(screened.double_sweeps, 0);
+  EXPECT_EQ(screened.center_indices, fit(reference_, view(x), view(y), options).summary.center_indices);
+}
+
 }  // namespace
 }  // namespace greedy::test

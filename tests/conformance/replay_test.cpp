@@ -71,7 +71,7 @@ class Replay : public Conformance, public testing::WithParamInterface<Scenario> 
   }
 
   const Scenario& scenario_ = GetParam();
-  Settings settings_ = resolve(scenario_.options);
+  Settings settings_ = resolve(scenario_.options, scenario_.rows);
   MatrixXd x_ = random_matrix(scenario_.rows, scenario_.features, 1);
   MatrixXd centers_ = scenario_.given_centers > 0
                           ? random_matrix(scenario_.given_centers, scenario_.features, 2)

@@ -36,7 +36,17 @@ TEST_F(Conformance, HostMemoryMarkedAsDeviceMemoryIsRefused) {
               throws<DataError>("marked as device memory"));
 }
 
-TEST(FullDevice, ThrowsAndLeavesTheContextUsable) {
+using FullDevice = Conformance;
+
+TEST_F(FullDevice, AnErrorThatTheCallerHandledIsNotBlamedOnUs) {
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMallocAsync(&memory, std::size_t{1} << 45, nullptr), cudaErrorMemoryAllocation);
+  const std::vector<double> scores{1, 3, 2};
+  EXPECT_THAT(top_indices(context_, scores, 1), testing::ElementsAre(1));
+  cudaGetLastError();
+}
+
+TEST_F(FullDevice, ThrowsAndLeavesTheContextUsable) {
   Context context(options_under_test(Index{1} << 50));
   EXPECT_THAT([&] { Buffer<char>(context.backends().get(Device::cuda), Index{1} << 45); },
               throws<MemoryError>("out of memory"));

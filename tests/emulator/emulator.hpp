@@ -37,6 +37,6 @@ void enqueue(cudaStream_t stream, std::function<void()> work);
 /// Records an error for `cudaGetLastError`, and returns it.
 cudaError_t fail(cudaError_t error);
 
-void launch(dim3 grid, dim3 block, cudaStream_t stream, std::function<void()> kernel);
+cudaError_t launch(dim3 grid, dim3 block, cudaStream_t stream, std::function<void()> kernel);
 
 }  // namespace emulator

@@ -212,16 +212,16 @@ void run_grid(dim3 grid, dim3 block, const std::function<void()>& kernel) {
 
 void set_order(Order chosen) { order = chosen; }
 
-void launch(dim3 grid, dim3 block, cudaStream_t stream, std::function<void()> kernel) {
+cudaError_t launch(dim3 grid, dim3 block, cudaStream_t stream, std::function<void()> kernel) {
   const std::size_t threads = std::size_t{block.x} * block.y * block.z;
   const auto within = [](std::size_t size, std::size_t limit) { return size >= 1 && size <= limit; };
   if (!within(threads, kMostThreads) || block.z > 64 || !within(grid.x, INT_MAX) || !within(grid.y, 65535) ||
       !within(grid.z, 65535)) {
-    fail(cudaErrorInvalidConfiguration);
-    return;
+    return fail(cudaErrorInvalidConfiguration);
   }
   ++counters().launches;
   enqueue(stream, [grid, block, kernel = std::move(kernel)] { run_grid(grid, block, kernel); });
+  return cudaSuccess;
 }
 
 int lane() { return current % kWarp; }

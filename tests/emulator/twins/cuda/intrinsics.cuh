@@ -9,13 +9,13 @@
 namespace greedy::cuda {
 
 template <class... Parameters>
-void enqueue_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
-                    Parameters... arguments) {
+cudaError_t enqueue_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
+                           Parameters... arguments) {
 #if __has_builtin(__builtin_clear_padding)  // Padding may hold stale addresses.
   (__builtin_clear_padding(&arguments), ...);
   (emulator::check_no_host_pointers(std::as_bytes(std::span(&arguments, 1))), ...);
 #endif
-  emulator::launch(grid, block, stream, [=] { kernel(arguments...); });
+  return emulator::launch(grid, block, stream, [=] { kernel(arguments...); });
 }
 
 template <class T>
