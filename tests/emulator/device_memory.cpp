@@ -84,8 +84,9 @@ bool on_device(const void* address, std::size_t bytes) {
 }
 
 void check_no_host_pointers(std::span<const std::byte> argument) {
-  // Sizes stay far below the addresses that Linux hands out, and doubles in this range are subnormal.
-  constexpr std::uintptr_t kLowestAddress = std::uintptr_t{1} << 36;
+  // Sizes, even two 32-bit ones in a word, stay below where Linux puts heaps and stacks. Doubles in this
+  // range are subnormal.
+  constexpr std::uintptr_t kLowestAddress = std::uintptr_t{1} << 46;
   constexpr std::uintptr_t kHighestAddress = std::uintptr_t{1} << 48;
   for (; argument.size() >= sizeof(void*); argument = argument.subspan(sizeof(void*))) {
     char* address = nullptr;

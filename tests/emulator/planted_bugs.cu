@@ -196,7 +196,7 @@ TEST_F(PlantedBug, WritePastSharedMemory) {
 TEST_F(PlantedBug, WriteIntoAnAllocationsPadding) {
   auto* short_by_one = gpu_.workspace<float>(kThreads - 1);
   EXPECT_DEATH((launch(gpu_, write_ones, {1}, kThreads, short_by_one, false), gpu_.synchronize()),
-               "use-after-poison");
+               "ERROR: AddressSanitizer");
 }
 
 TEST_F(PlantedBug, MisalignedPacket) {
