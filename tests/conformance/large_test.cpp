@@ -12,8 +12,7 @@ TEST_F(Large, ProductsMatchOnSampledRowsAndRepeatTheirBits) {
   for (const Index features : {3, 8, 37}) {
     const Kernel kernel = gaussian(2.0 / static_cast<double>(features));
     const Eigen::MatrixXf x = random_matrix(rows, features, 1).cast<float>();
-    const Eigen::MatrixXf copy =
-        x;  // NOLINT(performance-unnecessary-copy-initialization): hides the symmetry.
+    const Eigen::MatrixXf copy = random_matrix(rows, features, 1).cast<float>();  // Hides the symmetry.
     const Eigen::VectorXf v = random_matrix(rows, 1, 2).cast<float>();
     const VectorXd expected =
         textbook_kernel(kernel, x(sample, Eigen::all).cast<double>(), x.cast<double>()) * v.cast<double>();
