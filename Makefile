@@ -3,6 +3,7 @@
 
 build = cmake --preset $(1) && cmake --build build/$(1) --parallel $$(nproc)
 check = ctest --test-dir build/$(1) --parallel $$(nproc) --output-on-failure
+compare = env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE build/venv/bin/python bench/peers/compare_$(1).py build/release
 
 demo:
 	.ci/install build
@@ -24,8 +25,9 @@ lint:
 
 bench:
 	.ci/install build peers
-	$(call build,release) --target greedy greedy_bridge
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE build/venv/bin/python bench/peers/compare_cpu.py build/release $(DATA)
+	$(call build,release) --target greedy greedy_bridge greedy_dlib_bridge
+	$(call compare,cpu) $(DATA)
+	OMP_NUM_THREADS=1 $(call compare,online)
 
 gpu-bundle:
 	.ci/install build

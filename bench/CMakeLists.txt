@@ -1,4 +1,4 @@
-add_executable(greedy_bench fits.cpp main.cpp primitives.cpp)
+add_executable(greedy_bench fits.cpp main.cpp primitives.cpp streams.cpp)
 greedy_expose_headers(greedy_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(greedy_bench PRIVATE greedy_program_loader benchmark::benchmark fmt::fmt)
 if(TARGET greedy_cuda_backend)
@@ -7,3 +7,10 @@ endif()
 
 add_library(greedy_bridge MODULE peers/bridge.cpp)
 target_link_libraries(greedy_bridge PRIVATE greedy_cuda)
+
+find_package(dlib QUIET)
+if(dlib_FOUND)
+  add_library(greedy_dlib_bridge MODULE EXCLUDE_FROM_ALL peers/dlib_bridge.cpp)
+  target_link_libraries(greedy_dlib_bridge PRIVATE greedy_headers dlib::dlib)
+  target_compile_options(greedy_dlib_bridge PRIVATE -march=native) # The peer has no run-time dispatch.
+endif()

@@ -44,5 +44,6 @@ std::vector<Index> sizes_for(Device device, std::vector<Index> reference, std::v
 
 void add_primitives(Device device);
 void add_fits(Device device);
+void add_streams(Device device);
 
 }  // namespace greedy::bench

@@ -70,6 +70,7 @@ int main(int count, char** arguments) {
     if (!status.available) continue;
     greedy::bench::add_primitives(status.device);
     greedy::bench::add_fits(status.device);
+    greedy::bench::add_streams(status.device);
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -20,7 +20,8 @@ BackendTraits traits_of(const Gpu& gpu) {
           .memory_budget = gpu.memory_budget(),
           .fast_single = true,
           .cache_bytes = card.l2CacheSize,
-          .operations_per_byte = 11};  // An H100's data sheet: 33e12 multiply-adds and 3e12 bytes a second.
+          .operations_per_byte = 11,  // An H100's data sheet: 33e12 multiply-adds and 3e12 bytes a second.
+          .batch_rows = 4096};
 }
 
 class CudaBackend final : public Backend {
@@ -39,6 +40,8 @@ class CudaBackend final : public Backend {
   Tally reduce(Index rows, const Reduction& reduction) override {
     return cuda::reduce(*gpu_, rows, reduction);
   }
+
+  void run(const Routine& routine) override { cuda::run(*gpu_, routine); }
 
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override {
     cuda::kernel_block(*gpu_, pairs, out);
@@ -81,6 +84,10 @@ class CudaBackend final : public Backend {
 
   void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) override {
     dense_.symmetric_eigen(a, eigenvalues);
+  }
+
+  void singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) override {
+    dense_.singular_vectors(a, vectors, values);
   }
 
  private:

@@ -28,8 +28,8 @@ void gemm(Routine routine, cublasHandle_t handle, const Product<T>& product) {
   const Elements a(product.a);
   const Elements b(product.b);
   const Elements out(product.out);
-  check(routine(handle, operation(product.transpose_a), CUBLAS_OP_N, product.out.rows(),
-                product.out.columns(), product.b.rows(), &product.alpha, a.data, a.stride, b.data, b.stride,
+  check(routine(handle, operation(product.transpose_a), operation(product.transpose_b), product.out.rows(),
+                product.out.columns(), product.depth(), &product.alpha, a.data, a.stride, b.data, b.stride,
                 &product.beta, out.data, out.stride),
         "cuBLAS gemm");
 }
@@ -82,7 +82,8 @@ int DenseAlgebra::run_solver(const char* name, Query query, Routine routine, Arg
 }
 
 void DenseAlgebra::multiply(const Product<double>& product) {
-  if (product.out.columns() > 1) return gemm(cublasDgemm_64, blas(), product);
+  if (product.out.columns() > 1 || product.transpose_b == Transpose::yes)
+    return gemm(cublasDgemm_64, blas(), product);
   const Elements a(product.a);
   check(cublasDgemv_64(blas(), operation(product.transpose_a), product.a.rows(), product.a.columns(),
                        &product.alpha, a.data, a.stride, Elements(product.b).data, 1, &product.beta,
@@ -110,6 +111,16 @@ void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues)
                  CUBLAS_FILL_MODE_UPPER, a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride,
                  CUDA_R_64F, Elements(eigenvalues).data, CUDA_R_64F) != 0) {
     throw DeviceError("cusolverDnXsyevd did not converge");
+  }
+}
+
+void DenseAlgebra::singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) {
+  // The right vectors are not computed, but their leading dimension is still checked.
+  if (run_solver("cusolverDnXgesvd", cusolverDnXgesvd_bufferSize, cusolverDnXgesvd, 'S', 'N', a.rows(),
+                 a.columns(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F,
+                 Elements(values).data, CUDA_R_64F, Elements(vectors).data, Elements(vectors).stride,
+                 CUDA_R_64F, nullptr, a.columns(), CUDA_R_64F) != 0) {
+    throw DeviceError("cusolverDnXgesvd did not converge");
   }
 }
 

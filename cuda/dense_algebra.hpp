@@ -21,6 +21,7 @@ class DenseAlgebra {
   bool cholesky(Matrix<double> a);
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b);
   void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues);
+  void singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values);
 
  private:
   template <class Handle, auto kDestroy>

@@ -36,6 +36,13 @@ __device__ __forceinline__ int thread_rank() { return static_cast<int>(threadIdx
 __device__ __forceinline__ Index grid_rank() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ __forceinline__ Index grid_size() { return Index{gridDim.x} * blockDim.x; }
 
+/// The same bits in every lane.
+__device__ __forceinline__ double warp_sum(double value) {
+  for (int distance = kWarp / 2; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(kAllLanes, value, distance);
+  return value;
+}
+
 /// Consecutive values that move in one load or store.
 template <class T, int kCount>
 struct alignas(kCount * sizeof(T)) Packet {

@@ -10,6 +10,8 @@ namespace greedy::cuda {
 void for_each(Gpu& gpu, Index rows, Index columns, const Map& map);
 Tally reduce(Gpu& gpu, Index rows, const Reduction& reduction);
 
+void run(Gpu& gpu, const Routine& routine);
+
 /// out[i] = the sum of row i of `partials`, in a fixed order.
 void sum_partials(Gpu& gpu, Matrix<const double> partials, Vector<double> out);
 

@@ -58,7 +58,9 @@ __device__ __forceinline__ T visit_columns(const KernelFormula& formula,
                                            const StagedPoints<T, kFeatures>& columns, T (&row_sums)[kRows]) {
   const int lane = thread_rank();
   T column_sum = 0;
-#pragma unroll 4
+// In double one turn is long enough to hide its loads, and more would spill.
+#pragma unroll(sizeof(T) == sizeof(float) ? 4 : 1)
+
   for (int turn = 0; turn < kWarp; ++turn) {
     const int slot = kMirror ? (lane + turn) % kWarp : turn;
 #pragma unroll

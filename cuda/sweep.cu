@@ -56,9 +56,7 @@ __global__ void __launch_bounds__(kThreads)
   auto& warp_sums = shared<double[kWarps][kColumns]>();
 #pragma unroll
   for (int j = 0; j < kColumns; ++j) {
-    double sum = sums[j];
-    for (int distance = kWarp / 2; distance > 0; distance /= 2)
-      sum += __shfl_xor_sync(kAllLanes, sum, distance);
+    const double sum = warp_sum(sums[j]);
     if (thread_rank() % kWarp == 0) warp_sums[thread_rank() / kWarp][j] = sum;
   }
   __syncthreads();

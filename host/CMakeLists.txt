@@ -4,7 +4,7 @@ target_include_directories(greedy_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 greedy_layer(backend SOURCES backend.cpp host_backend.cpp transfer.cpp USES greedy_headers)
 greedy_layer(reference SOURCES reference_backend.cpp USES greedy_backend PRIVATE Eigen3::Eigen)
 greedy_layer(cpu
-  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp simd.cpp
+  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp simd.cpp simd_team.cpp small_eigen.cpp
   USES greedy_backend
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
 greedy_layer(kernel SOURCES embedding.cpp evaluation.cpp USES greedy_backend PRIVATE fmt::fmt)
@@ -12,13 +12,18 @@ greedy_layer(pursuit
   SOURCES approximation.cpp dictionary.cpp distinct_rows.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp
           pass.cpp scaling.cpp selection.cpp subspace.cpp update_rules.cpp validation.cpp
   USES greedy_kernel)
+greedy_layer(online
+  SOURCES constant_features.cpp features.cpp gradient_learners.cpp least_squares_learners.cpp sketch.cpp
+          state.cpp stream.cpp warm_up.cpp
+  USES greedy_kernel)
 greedy_layer(io
   SOURCES files.cpp model_file.cpp safetensors.cpp
   USES greedy_headers
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 greedy_layer(api
-  SOURCES backends.cpp checks.cpp context.cpp fit.cpp model.cpp names.cpp operations.cpp settings.cpp
-  USES greedy_pursuit
+  SOURCES backends.cpp checks.cpp context.cpp fit.cpp frequent_directions.cpp model.cpp names.cpp online.cpp
+          online_settings.cpp operations.cpp settings.cpp
+  USES greedy_online greedy_pursuit
   PRIVATE greedy_cpu greedy_reference fmt::fmt ${CMAKE_DL_LIBS})
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")
 
@@ -50,8 +55,9 @@ set_target_properties(greedy_cuda PROPERTIES
 if(GREEDY_COMMAND)
   # libcsv is LGPL, so it is linked dynamically, and into the command only.
   add_executable(greedy
-    cli/common_options.cpp cli/demo.cpp cli/fit.cpp cli/info.cpp cli/main.cpp cli/predict.cpp cli/progress.cpp
-    cli/report.cpp io/columns.cpp io/csv.cpp io/npy.cpp io/table.cpp)
+    cli/common_options.cpp cli/demo.cpp cli/fit.cpp cli/info.cpp cli/interrupt.cpp cli/main.cpp cli/predict.cpp
+    cli/progress.cpp cli/report.cpp cli/stream.cpp io/columns.cpp io/csv.cpp io/npy.cpp io/table.cpp
+    io/table_stream.cpp)
   greedy_expose_headers(greedy PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   target_include_directories(greedy SYSTEM PRIVATE ${GREEDY_LIBCSV_INCLUDE})
   target_link_libraries(greedy PRIVATE

@@ -23,7 +23,8 @@ target_compile_options(test_support INTERFACE -O1)
 
 add_library(conformance OBJECT
   conformance/algebra_test.cpp conformance/fit_test.cpp conformance/kernels_test.cpp
-  conformance/operations_test.cpp conformance/replay_test.cpp conformance/top_test.cpp)
+  conformance/online_test.cpp conformance/operations_test.cpp conformance/replay_test.cpp
+  conformance/sketch_test.cpp conformance/top_test.cpp)
 greedy_expose_headers(conformance PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
 target_link_libraries(conformance PUBLIC test_support greedy_api)
 
@@ -77,11 +78,16 @@ foreach(skipped 1 2 9)
 endforeach()
 
 add_executable(api_tests
-  api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/paper_test.cpp api/stopping_test.cpp)
+  api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/online_test.cpp api/paper_test.cpp
+  api/stopping_test.cpp)
 target_link_libraries(api_tests PRIVATE test_support greedy_cuda GTest::gmock_main)
 greedy_test(api api_tests)
 
 if(NOT GREEDY_SANITIZER)
+  add_executable(allocation_test api/allocation_test.cpp)
+  target_link_libraries(allocation_test PRIVATE test_support greedy_cuda GTest::gmock_main)
+  greedy_test(allocation allocation_test)
+
   greedy_test(package ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
               -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
 endif()

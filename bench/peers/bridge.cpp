@@ -2,6 +2,7 @@
 // and on the same arrays. Each returns null, or the message of what went wrong.
 #include <algorithm>
 #include <greedy/greedy.hpp>
+#include <map>
 #include <string>
 
 namespace {
@@ -44,6 +45,35 @@ GREEDY_API const char* bridge_kernel_product(int on_gpu, double gamma, const gre
 GREEDY_API const char* bridge_top_indices(int on_gpu, const greedy::View* scores, Index count, Index* out) {
   return guarded(on_gpu,
                  [&](auto& context) { std::ranges::copy(top_indices(context, *scores, count), out); });
+}
+
+/// `method` is ftl (without drift), fokr or sokr, each without intercept.
+GREEDY_API const char* bridge_stream(int on_gpu, const char* method, double gamma, Index budget,
+                                     Index sketch_size, const greedy::View* x, const greedy::View* y,
+                                     const greedy::MutableView* predictions, Index rows_per_call) {
+  const greedy::Kernel kernel = greedy::gaussian(gamma);
+  const std::map<std::string, greedy::OnlineOptions> methods{
+      {"ftl", greedy::Ftl{.kernel = kernel, .budget = budget, .drift = 0, .fit_intercept = false}},
+      {"fokr", greedy::Fokr{.kernel = kernel, .budget = budget, .fit_intercept = false}},
+      {"sokr",
+       greedy::Sokr{.kernel = kernel, .budget = budget, .sketch_size = sketch_size, .fit_intercept = false}}};
+  return guarded(on_gpu, [&](auto& context) {
+    greedy::OnlineRegressor learner(context, x->columns, methods.at(method));
+    for (Index first = 0; first < x->rows; first += rows_per_call) {
+      const Index count = std::min(rows_per_call, x->rows - first);
+      learner.predict_then_learn(x->row_range(first, count), y->row_range(first, count),
+                                 predictions->row_range(first, count));
+    }
+  });
+}
+
+GREEDY_API const char* bridge_sketch(int on_gpu, const greedy::View* rows, Index sketch_size,
+                                     double* error_bound) {
+  return guarded(on_gpu, [&](auto& context) {
+    greedy::FrequentDirections sketch(context, rows->columns, sketch_size);
+    sketch.update(*rows);
+    *error_bound = sketch.error_bound();
+  });
 }
 
 /// RPSGLA without intercept or truncation. `centers` may be null.

@@ -68,3 +68,29 @@ class Library:
         counts = (ctypes.c_int64(atoms_per_step), ctypes.c_int64(iterations))
         self._call("rpsgla", ctypes.c_double(gamma), *data, *counts, ctypes.byref(rmse))
         return rmse.value
+
+    def stream(
+        self,
+        method: str,
+        gamma: float,
+        budget: int,
+        sketch_size: int,
+        x: Any,
+        y: Any,
+        out: Any,
+        rows_per_call: int,
+    ) -> Any:
+        settings = (
+            method.encode(),
+            ctypes.c_double(gamma),
+            ctypes.c_int64(budget),
+            ctypes.c_int64(sketch_size),
+        )
+        self._call("stream", *settings, view(x), view(y), view(out), ctypes.c_int64(rows_per_call))
+        return out
+
+    def sketch(self, rows: Any, sketch_size: int) -> float:
+        """Returns the error bound."""
+        bound = ctypes.c_double()
+        self._call("sketch", view(rows), ctypes.c_int64(sketch_size), ctypes.byref(bound))
+        return bound.value

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "api/cuda_loader.hpp"
 #include "cpu/cpu_backend.hpp"
@@ -62,6 +63,12 @@ bool Backends::has_gpu() {
     no_gpu_reason_ = error.what();
     return false;
   }
+}
+
+Backend& Backends::place_stream(double operations_per_row) {
+  // Rounds follow one another, and each takes a GPU microseconds. A CPU does this much in that time.
+  constexpr double kLeastPerRow = 1e6;
+  return place({operations_per_row < kLeastPerRow ? 0 : HUGE_VAL, false}).backend;
 }
 
 Placement Backends::place(const Job& job) {

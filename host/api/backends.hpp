@@ -26,12 +26,14 @@ struct Placement {
   const char* reason;
 };
 
-/// A context's backends, each created on first use.
+/// A context's backends, each created on first use. Online learners share in owning theirs.
 class Backends {
  public:
   explicit Backends(const ContextOptions& options);
 
   Placement place(const Job& job);
+  /// For a stream of unknown length, given its multiply-adds per row.
+  Backend& place_stream(double operations_per_row);
 
   /// Throws `DeviceError` if the device is missing.
   Backend& get(Device device);
@@ -41,7 +43,7 @@ class Backends {
   bool has_gpu();
 
   ContextOptions options_;
-  std::map<Device, std::unique_ptr<Backend>> created_;
+  std::map<Device, std::shared_ptr<Backend>> created_;
   std::string no_gpu_reason_;
 };
 

@@ -2,16 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <cfloat>
 #include <cmath>
 
+#include "backend/host_backend.hpp"
 #include "backend/transfer.hpp"
 #include "greedy/error.hpp"
+#include "greedy/fit.hpp"
 
 namespace greedy {
 namespace {
 
 void check_memory(Backend& backend, View view, std::string_view name) {
-  if (view.memory == Memory::device && view.rows > 0 && view.columns > 0 && !backend.can_access(view.data)) {
+  if (view.memory != Memory::device || view.rows == 0 || view.columns == 0) return;
+  if (backend.traits().memory != Memory::device) {
+    throw DataError(fmt::format("{} is in GPU memory, but the device in use is {}", name,
+                                greedy::name(backend.traits().device)));
+  }
+  if (!backend.can_access(view.data)) {
     throw DataError(fmt::format("{} is marked as device memory, but is not on the context's GPU", name));
   }
 }
@@ -44,35 +52,63 @@ void check_output(Backend& backend, MutableView out, Index rows, Index columns) 
   if (!columns_apart && !rows_apart) throw DataError("the strides of out make its entries overlap");
 }
 
+void require(bool condition, const char* message) {
+  if (!condition) throw SettingError(message);
+}
+
+void check_count(const char* name, std::optional<Index> count) {
+  constexpr Index kMost = Index{1} << 31;
+  if (count && (*count < 1 || *count > kMost)) {
+    throw SettingError(fmt::format("{} must be from 1 to {}, not {}", name, kMost, *count));
+  }
+}
+
+void check_range(const char* name, std::optional<double> value, const char* range, bool (*within)(double)) {
+  if (value && !(std::isfinite(*value) && within(*value))) {
+    throw SettingError(fmt::format("{} must be {}, not {}", name, range, *value));
+  }
+}
+
 void check_kernel(const Kernel& kernel) {
   if (kernel.gamma && !(*kernel.gamma >= 1e-300 && *kernel.gamma <= 1e300)) {
     throw SettingError(fmt::format("gamma must be positive, from 1e-300 to 1e300, not {}", *kernel.gamma));
   }
-  if (kernel.family != KernelFamily::polynomial) {
-    if (kernel.degree != 0 || kernel.offset != 0) {
-      throw SettingError("degree and offset apply only to the polynomial kernel");
-    }
-  } else if (kernel.degree < 1) {
+  if (kernel.family == KernelFamily::polynomial ? kernel.degree < 1 : kernel.degree != 0) {
     throw SettingError(
-        fmt::format("the polynomial kernel's degree must be at least 1, not {}", kernel.degree));
-  } else if (!std::isfinite(kernel.offset)) {
-    throw SettingError(fmt::format("the polynomial kernel's offset must be finite, not {}", kernel.offset));
+        fmt::format("only the polynomial kernel has a degree, and that degree must be at least 1, not {}",
+                    kernel.degree));
   }
+  if (is_radial(kernel.family) ? kernel.offset != 0 : !std::isfinite(kernel.offset)) {
+    throw SettingError(
+        fmt::format("the {} kernel cannot have an offset of {}", name(kernel.family), kernel.offset));
+  }
+}
+
+void check_values(Backend& backend, View view, std::string_view name, double limit, Index first_row) {
+  check_memory(backend, view, name);
+  const reductions::FindBadValue find{view, view.columns, limit};
+  const Tally found = view.memory == backend.traits().memory ? backend.reduce(view.rows, find)
+                                                             : reduce_serially(0, view.rows, find);
+  if (found.largest == 0) return;
+
+  const Index position = view.rows * view.columns - static_cast<Index>(found.largest);
+  const Index row = position / view.columns;
+  const Index column = position % view.columns;
+  double value = 0;
+  copy(backend, view.row_range(row, 1).column_range(column, 1), row_major(&value, 1, 1));
+  const std::string what =
+      std::isnan(value)   ? "NaN"
+      : std::isinf(value) ? "an infinity"
+                          : fmt::format("{:g}, over the limit of {:.3g} for these settings,", value, limit);
+  throw DataError(
+      fmt::format("{} has {} at row {}, column {} (counted from 0)", name, what, first_row + row, column));
 }
 
 Buffer<double> import_checked(Backend& backend, View view, std::string_view name, Index first_row,
                               bool allow_infinity) {
   check_memory(backend, view, name);
   Buffer<double> buffer = import_view(backend, view);
-  const reductions::FindBadValue find{buffer, view.rows, view.columns, allow_infinity};
-  if (const auto from_end = static_cast<Index>(backend.reduce(view.rows, find).largest); from_end > 0) {
-    const Index position = view.rows * view.columns - from_end;
-    const Index row = position / view.columns;
-    const Index column = position % view.columns;
-    const double value = download(backend, buffer.column(column).row_range(row, 1))[0];
-    throw DataError(fmt::format("{} has {} at row {}, column {} (counted from 0)", name,
-                                std::isnan(value) ? "NaN" : "an infinity", first_row + row, column));
-  }
+  check_values(backend, view_of(backend, buffer), name, allow_infinity ? HUGE_VAL : DBL_MAX, first_row);
   return buffer;
 }
 

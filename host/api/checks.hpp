@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "backend/buffer.hpp"
-#include "greedy/kernel.hpp"
+#include "greedy/model.hpp"
 
 namespace greedy {
 
@@ -16,10 +16,18 @@ void check_shape(View view, std::string_view name, Index rows, Index columns);
 /// Also checks that no two of its entries share an address.
 void check_output(Backend& backend, MutableView out, Index rows, Index columns);
 
+// These throw `SettingError`. A setting without a value passes.
+void require(bool condition, const char* message);
+void check_count(const char* name, std::optional<Index> count);
+void check_range(const char* name, std::optional<double> value, const char* range, bool (*within)(double));
 void check_kernel(const Kernel& kernel);
 
+void check_schema(const TableSchema& schema, Index features, Index outputs);
+
+/// Refuses NaN, and magnitudes above `limit`. `first_row` is the view's position in what the caller passed.
+void check_values(Backend& backend, View view, std::string_view name, double limit, Index first_row = 0);
+
 /// Copies a view to the backend, in double, refusing NaN and (unless allowed) infinity.
-/// `first_row` is the view's position in what the caller passed.
 Buffer<double> import_checked(Backend& backend, View view, std::string_view name, Index first_row = 0,
                               bool allow_infinity = false);
 

@@ -15,44 +15,44 @@
 namespace greedy {
 namespace {
 
-void require(bool condition, std::string_view problem) {
+void require_valid(bool condition, std::string_view problem) {
   if (!condition) throw DataError(fmt::format("invalid model: {}", problem));
 }
 
 void check_array(const std::vector<double>& values, const char* name, Index size) {
-  require(std::ssize(values) == size,
-          fmt::format("{} has {} values, but needs {}", name, values.size(), size));
-  require(std::ranges::all_of(values, [](double value) { return std::isfinite(value); }),
-          fmt::format("{} is not finite", name));
+  require_valid(std::ssize(values) == size,
+                fmt::format("{} has {} values, but needs {}", name, values.size(), size));
+  require_valid(std::ranges::all_of(values, [](double value) { return std::isfinite(value); }),
+                fmt::format("{} is not finite", name));
 }
+
+}  // namespace
 
 void check_schema(const TableSchema& schema, Index features, Index outputs) {
   const auto absent_or = [](const auto& items, Index size) {
     return items.empty() || std::ssize(items) == size;
   };
-  require(absent_or(schema.feature_names, features) && absent_or(schema.target_names, outputs) &&
-              absent_or(schema.target_positions, outputs),
-          "its table schema has the wrong number of columns");
+  require_valid(absent_or(schema.feature_names, features) && absent_or(schema.target_names, outputs) &&
+                    absent_or(schema.target_positions, outputs),
+                "its table schema has the wrong number of columns");
   for (const Index position : schema.target_positions) {
-    require(position >= 0 && position < features + outputs &&
-                std::ranges::count(schema.target_positions, position) == 1,
-            "a target's position is repeated or outside the table");
+    require_valid(position >= 0 && position < features + outputs &&
+                      std::ranges::count(schema.target_positions, position) == 1,
+                  "a target's position is repeated or outside the table");
   }
 }
-
-}  // namespace
 
 Model::Model(ModelParameters parameters) : parameters_(std::move(parameters)) {
   const ModelParameters& model = parameters_;
   check_kernel(model.kernel);
-  require(model.kernel.gamma.has_value(), "its kernel has no gamma");
-  require(features() > 0 && outputs() > 0, "it needs at least one feature and one output");
+  require_valid(model.kernel.gamma.has_value(), "its kernel has no gamma");
+  require_valid(features() > 0 && outputs() > 0, "it needs at least one feature and one output");
   check_array(model.shift, "shift", features());
   check_array(model.scale, "scale", features());
   check_array(model.centers, "centers", center_count() * features());
   check_array(model.coefficients, "coefficients", center_count() * outputs());
   check_array(model.intercept, "intercept", outputs());
-  require(
+  require_valid(
       std::ssize(model.lower) == outputs() && std::ranges::equal(model.lower, model.upper, std::less_equal{}),
       "it needs bounds with lower <= upper for each output");
   check_schema(model.schema, features(), outputs());

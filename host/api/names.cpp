@@ -1,4 +1,5 @@
 #include "greedy/fit.hpp"
+#include "greedy/online.hpp"
 
 namespace greedy {
 
@@ -50,8 +51,23 @@ const char* name(KernelFamily family) {
   switch (family) {
     case KernelFamily::gaussian: return "gaussian";
     case KernelFamily::polynomial: return "polynomial";
+    case KernelFamily::multiscale: return "multiscale";
+    case KernelFamily::cosine: return "cosine";
   }
   return "unknown";
 }
+
+const char* name(OnlineMethod method) {
+  switch (method) {
+    case OnlineMethod::ftl: return "ftl";
+    case OnlineMethod::sokr: return "sokr";
+    case OnlineMethod::fokr: return "fokr";
+    case OnlineMethod::nogd: return "nogd";
+    case OnlineMethod::sketched_ftl: return "sketched-ftl";
+  }
+  return "unknown";
+}
+
+const char* name(FeatureMap map) { return map == FeatureMap::fourier ? "fourier" : "nystroem"; }
 
 }  // namespace greedy

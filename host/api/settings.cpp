@@ -1,12 +1,8 @@
 #include "api/settings.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "api/checks.hpp"
-#include "greedy/error.hpp"
 
 namespace greedy {
 namespace {
@@ -16,25 +12,8 @@ constexpr Index kLeastRowsPerAtom = 8;
 constexpr Index kDefaultMaxIterations = 300;
 /// Sampled steps rarely meet an atom twice, so centers would pile up without a limit.
 constexpr Index kDefaultSampledCenters = 2048;
-constexpr Index kLargestCount = Index{1} << 31;
 
-void require(bool condition, const char* message) {
-  if (!condition) throw SettingError(message);
-}
-
-void check_count(const char* name, std::optional<Index> count) {
-  if (count && (*count < 1 || *count > kLargestCount)) {
-    throw SettingError(fmt::format("{} must be from 1 to {}, not {}", name, kLargestCount, *count));
-  }
-}
-
-void check_range(const char* name, std::optional<double> value, const char* range, bool (*within)(double)) {
-  if (value && !(std::isfinite(*value) && within(*value))) {
-    throw SettingError(fmt::format("{} must be {}, not {}", name, range, *value));
-  }
-}
-
-void check_values(const Rpsgla& options) {
+void check_ranges(const Rpsgla& options) {
   check_kernel(options.kernel);
   check_count("atoms_per_step", options.atoms_per_step);
   check_count("max_iterations", options.max_iterations);
@@ -93,7 +72,7 @@ Settings with_defaults(const PursuitOptions<kMethod>& options, Index rows) {
 
 Settings resolve(const FitOptions& options, Index rows) {
   Settings settings = std::visit([&](const auto& chosen) { return with_defaults(chosen, rows); }, options);
-  check_values(settings.options);
+  check_ranges(settings.options);
   check_combinations(settings);
   return settings;
 }

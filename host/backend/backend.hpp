@@ -2,12 +2,14 @@
 // CPU and CUDA backends implement its primitives.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "backend/maps.hpp"
 #include "backend/matrix.hpp"
 #include "backend/pairs.hpp"
 #include "backend/reductions.hpp"
+#include "backend/routines.hpp"
 #include "greedy/context.hpp"
 
 namespace greedy {
@@ -23,11 +25,13 @@ struct BackendTraits {
   Index cache_bytes = 0;
   /// Single-precision multiply-adds that take as long as reading one byte from memory.
   double operations_per_byte = 0;
+  /// The rows of a stream that are worth taking at once.
+  Index batch_rows = 256;
 };
 
 enum class Transpose { no, yes };
 
-/// out = alpha op(a) b + beta out. With beta = 0, `out` is not read.
+/// out = alpha op(a) op(b) + beta out. With beta = 0, `out` is not read.
 template <class T>
 struct Product {
   Matrix<const T> a;
@@ -36,12 +40,15 @@ struct Product {
   Transpose transpose_a = Transpose::no;
   T alpha = 1;
   T beta = 0;
+  Transpose transpose_b = Transpose::no;
+
+  [[nodiscard]] Index depth() const { return transpose_a == Transpose::yes ? a.rows() : a.columns(); }
 };
 
 /// Calls take effect in order, though perhaps later; one that returns a value to the host waits for it.
 /// The same call on the same data gives the same bits. Except in `for_each`, `reduce` and the copies,
 /// no dimension may be zero.
-class Backend {
+class Backend : public std::enable_shared_from_this<Backend> {
  public:
   explicit Backend(BackendTraits traits) : traits_(std::move(traits)) {}
   Backend(const Backend&) = delete;
@@ -70,6 +77,9 @@ class Backend {
 
   virtual void for_each(Index rows, Index columns, const Map& map) = 0;
   virtual Tally reduce(Index rows, const Reduction& reduction) = 0;
+
+  /// Rounds that depend on each other, in one call.
+  virtual void run(const Routine& routine) = 0;
 
   // Kernels.
 
@@ -105,6 +115,10 @@ class Backend {
 
   /// Replaces A with its eigenvectors, of arbitrary sign, in the order of ascending eigenvalues.
   virtual void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) = 0;
+
+  /// The left singular vectors and the descending singular values of A, which it destroys. A has no more
+  /// columns than rows, and `vectors` has its shape.
+  virtual void singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) = 0;
 
  protected:
   /// Returns null if the machine has no such memory to give.

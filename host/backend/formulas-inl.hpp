@@ -42,6 +42,48 @@ struct Gaussian {
   GREEDY_DEVICE Value operator()(Value u) const { return Math::exp2_negative(u); }
 };
 
+/// a[0] - t a[1] + t^2 a[2] - ...
+template <class Math, class... Rest>
+GREEDY_DEVICE typename Math::Value alternating_series(typename Math::Value t, double first, Rest... rest) {
+  const auto coefficient = Math::splat(static_cast<typename Math::Scalar>(first));
+  if constexpr (sizeof...(rest) == 0) {
+    return coefficient;
+  } else {
+    return Math::multiply_subtract(t, alternating_series<Math>(t, rest...), coefficient);
+  }
+}
+
+/// The mean of 2^-u, 2^(-u / 10) and 2^(-u / 100).
+template <class Math>
+struct Multiscale {
+  using Value = typename Math::Value;
+  using Scalar = typename Math::Scalar;
+
+  GREEDY_DEVICE Value operator()(Value u) const {
+    const Value middle = Math::exp2_negative(Math::multiply(u, Math::splat(static_cast<Scalar>(0.1))));
+    const Value widest = Math::exp2_negative(Math::multiply(u, Math::splat(static_cast<Scalar>(0.01))));
+    return Math::multiply(Math::add(Math::add(Math::exp2_negative(u), middle), widest),
+                          Math::splat(Scalar{1} / 3));
+  }
+};
+
+/// cos(2 pi u), where u = (offset + gamma <x, z>) / (2 pi). In turns, the argument is reduced exactly.
+template <class Math>
+struct Cosine {
+  using Value = typename Math::Value;
+
+  GREEDY_DEVICE Value operator()(Value u) const {
+    const Value rounder = Math::splat(kRounder<typename Math::Scalar>);
+    const Value turns = Math::subtract(u, Math::subtract(Math::add(u, rounder), rounder));
+    const Value half_turns = Math::add(turns, turns);
+    // A near-minimax polynomial on [-1, 1], with an error of 3e-17.
+    return alternating_series<Math>(Math::multiply(half_turns, half_turns), 1.0, 4.934802200544671,
+                                    4.058712126416446, 1.3352627688495589, 0.2353306303186035,
+                                    0.025806891201690454, 0.0019295737602640656, 0.0001046370754837436,
+                                    4.301827550606961e-06, 1.3785549672797515e-07, 3.2040369557300318e-09);
+  }
+};
+
 /// u^degree by repeated squaring, where u = offset + gamma <x, z>.
 template <class Math>
 struct Polynomial {
@@ -77,6 +119,8 @@ void with_formula(const KernelForm& form, Body body) {
   };
   switch (form.family) {
     case KernelFamily::gaussian: return radial(Gaussian<Math>{});
+    case KernelFamily::multiscale: return radial(Multiscale<Math>{});
+    case KernelFamily::cosine: return body(Formula<InnerProduct<Math>, Cosine<Math>>{});
     case KernelFamily::polynomial:
       return body(Formula<InnerProduct<Math>, Polynomial<Math>>{{}, {form.degree}});
   }

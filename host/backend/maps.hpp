@@ -212,14 +212,78 @@ struct IdentityColumns {
   GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = i == first + j ? 1 : 0; }
 };
 
+/// values(i, j) += factor * offsets[j]
+struct OffsetColumns {
+  Elements<const double> offsets;
+  double factor;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { values(i, j) += factor * offsets[j]; }
+};
+
+struct AddToDiagonal {
+  double amount;
+  Elements<double> matrix;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const { matrix(i, i) += amount; }
+};
+
+/// Turns P phi into (P + (j + 1) drift I) phi, for the j-th row of a block.
+struct AddDrift {
+  Elements<const double> features;
+  double drift;
+  Elements<double> gains;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    gains(i, j) += static_cast<double>(j + 1) * drift * features(i, j);
+  }
+};
+
+/// Frequent Directions' shrink from an SVD: out_j = u_j sqrt(sigma_j^2 - sigma_last^2) for j < last.
+/// Entry (0, last) adds what was subtracted to the running total.
+struct ShrinkSingularVectors {
+  Elements<const double> vectors;
+  Elements<const double> descending_values;
+  Index last;
+  Elements<double> out;
+  Elements<double> shrinkage;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    const double value = descending_values[j];
+    const double floor = descending_values[last];
+    if (j < last) out(i, j) = vectors(i, j) * std::sqrt((value - floor) * (value + floor));
+    if (j == last && i == 0) shrinkage[0] += floor * floor;
+  }
+};
+
+/// The same from the Gram matrix's eigenpairs, as the combinations of old rows that make the new ones:
+/// out_j = v_j sqrt(1 - lambda_last / lambda_j), counting from the largest eigenvalue.
+struct ShrinkEigenvectors {
+  Elements<const double> vectors;
+  Elements<const double> ascending_values;
+  Index count;
+  Index last;
+  Elements<double> out;
+  Elements<double> shrinkage;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    const double value = ascending_values[count - 1 - j];
+    const double floor = clamp(ascending_values[count - 1 - last], 0, HUGE_VAL);
+    if (j < last) out(i, j) = value > floor ? vectors(i, count - 1 - j) * std::sqrt(1 - floor / value) : 0;
+    if (j == last && i == 0) shrinkage[0] += floor;
+  }
+};
+
 }  // namespace greedy::maps
 
 namespace greedy {
 
-using Map = std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>,
-                         maps::GatherRows<Index>, maps::GatherColumns, maps::ZeroRows, maps::Normalize,
-                         maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::RandomKeys,
-                         maps::MarkDistinct, maps::Score, maps::SamplingKey, maps::RootOfDiagonal,
-                         maps::Equilibrate, maps::DivideRows, maps::TruncatedDivide, maps::IdentityColumns>;
+using Map =
+    std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>,
+                 maps::GatherRows<Index>, maps::GatherColumns, maps::ZeroRows, maps::Normalize,
+                 maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::RandomKeys,
+                 maps::MarkDistinct, maps::Score, maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate,
+                 maps::DivideRows, maps::TruncatedDivide, maps::IdentityColumns, maps::OffsetColumns,
+                 maps::AddToDiagonal, maps::AddDrift, maps::ShrinkSingularVectors, maps::ShrinkEigenvectors>;
 
 }  // namespace greedy

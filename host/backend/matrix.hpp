@@ -64,6 +64,16 @@ struct Elements {
     requires std::convertible_to<U*, T*>
   Elements(const Matrix<U>& matrix) : data(matrix.data_), stride(matrix.stride_) {}
 
+  template <class Writable>
+    requires std::same_as<const Writable, T>
+  GREEDY_SHARED Elements(const Elements<Writable>& other) : data(other.data), stride(other.stride) {}
+
+  [[nodiscard]] GREEDY_SHARED Elements from_column(Index column) const {
+    Elements rest = *this;
+    rest.data += column * stride;
+    return rest;
+  }
+
   GREEDY_SHARED T& operator[](Index row) const { return data[row]; }
   GREEDY_SHARED T& operator()(Index row, Index column) const { return data[row + column * stride]; }
 };

@@ -12,6 +12,11 @@ enum class Pairing {
   inner_product,  ///< u = bias(x) + bias(z) + <x, z>
 };
 
+/// Whether a kernel depends on the distance between points, and not on their inner product.
+constexpr bool is_radial(KernelFamily family) {
+  return family == KernelFamily::gaussian || family == KernelFamily::multiscale;
+}
+
 /// A kernel as backends see it, with its length scales already folded into the coordinates.
 struct KernelForm {
   KernelFamily family = KernelFamily::gaussian;
@@ -43,5 +48,9 @@ inline constexpr Index kLongestSingleSum = 256;
 /// Backends may return zero for a Gaussian under 2^-limit, which keeps slow subnormals out of later sums.
 template <class T>
 inline constexpr T kUnderflowExponent = sizeof(T) == sizeof(float) ? 100 : 500;
+
+/// 1.5 times 2^(mantissa bits). Adding it rounds to an integer, and leaves that integer in the low bits.
+template <class T>
+inline constexpr T kRounder = sizeof(T) == sizeof(float) ? 0x1.8p23 : 0x1.8p52;
 
 }  // namespace greedy

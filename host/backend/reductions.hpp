@@ -29,17 +29,31 @@ inline constexpr double kZeroSquaredNorm = 1e-200;
 
 /// {0, 0, the number of entries from the first bad one to the end, in row-major order}
 struct FindBadValue {
-  Elements<const double> values;
-  Index rows;
+  View values;
   Index columns;
-  bool allow_infinity;
+  double limit;  ///< On the magnitude. NaN is always bad.
 
   GREEDY_SHARED Tally operator()(Index i) const {
     for (Index j = 0; j < columns; ++j) {
-      const double value = values(i, j);
-      if (allow_infinity ? std::isnan(value) : !std::isfinite(value)) {
-        return {0, 0, static_cast<double>((rows - i) * columns - j)};
+      if (!(std::fabs(maps::read(values, i, j)) <= limit)) {
+        return {0, 0, static_cast<double>((values.rows - i) * columns - j)};
       }
+    }
+    return {};
+  }
+};
+
+/// {0, 0, the number of rows from the first that leaves `center` by more than `slack`, to the end}
+struct FindMove {
+  Elements<const double> x;
+  Index rows;
+  Index columns;
+  Elements<const double> center;
+  Elements<const double> slack;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    for (Index j = 0; j < columns; ++j) {
+      if (std::fabs(x(i, j) - center[j]) > slack[j]) return {0, 0, static_cast<double>(rows - i)};
     }
     return {};
   }
@@ -173,9 +187,9 @@ struct SumOfSquares {
 
 }  // namespace reductions
 
-using Reduction = std::variant<reductions::FindBadValue, reductions::Moments, reductions::SquaredRadius,
-                               reductions::Embed<double>, reductions::Embed<float>, reductions::WeighByNorm,
-                               reductions::Subtract, reductions::Alignment, reductions::Rescale,
-                               reductions::TruncatedError, reductions::SumOfSquares>;
+using Reduction = std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
+                               reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
+                               reductions::WeighByNorm, reductions::Subtract, reductions::Alignment,
+                               reductions::Rescale, reductions::TruncatedError, reductions::SumOfSquares>;
 
 }  // namespace greedy

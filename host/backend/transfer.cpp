@@ -61,7 +61,9 @@ void copy_through_stage(Backend& backend, View from, MutableView to) {
 
 void copy(Backend& backend, View from, MutableView to) {
   if (to.rows == 0 || to.columns == 0) return;
-  if (from.memory == to.memory) return copy_in_place(backend, from, to);
+  if (from.memory == to.memory) {
+    return to.memory == backend.traits().memory ? copy_in_place(backend, from, to) : copy_on_host(from, to);
+  }
 
   const View host = from.memory == Memory::host ? from : View(to);
   if (runs_along_rows(host)) {

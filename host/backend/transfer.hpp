@@ -14,8 +14,7 @@ ViewOf<T> view_of(const Backend& backend, const Matrix<T>& matrix) {
   return {elements.data, matrix.rows(), matrix.columns(), 1, elements.stride, backend.traits().memory};
 }
 
-/// Copies between any two layouts and precisions. Each side is in host memory or in the backend's, and at
-/// least one is in the backend's.
+/// Copies between any two layouts and precisions. Each side is in host memory or in the backend's.
 void copy(Backend& backend, View from, MutableView to);
 
 template <Real From, Real To>
@@ -49,6 +48,12 @@ Vector<T> upload(Backend& backend, std::span<const std::type_identity_t<T>> valu
 
 inline void fill(Backend& backend, Matrix<double> matrix, double value) {
   backend.for_each(matrix.rows(), matrix.columns(), maps::Fill{matrix, value});
+}
+
+inline Buffer<double> zeros(Backend& backend, Index rows, Index columns = 1) {
+  Buffer<double> buffer(backend, rows, columns);
+  fill(backend, buffer, 0);
+  return buffer;
 }
 
 /// The rows of `from` that `rows` lists, written to `out`, which is returned.

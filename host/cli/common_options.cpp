@@ -25,6 +25,21 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
   command.add_flag("--quiet", options.quiet, "Print no progress or notices");
 }
 
+Kernel KernelArguments::make(KernelFamily usual) const {
+  if (family == KernelFamily::polynomial) return polynomial(degree.value_or(3), gamma, offset.value_or(1));
+  if (degree || offset) throw SettingError("--degree and --offset need --kernel polynomial");
+  return {family.value_or(usual), gamma};
+}
+
+void add_kernel_options(CLI::App& command, KernelArguments& kernel, const std::string& usual) {
+  add_choice(command, "--kernel", kernel.family,
+             {KernelFamily::gaussian, KernelFamily::multiscale, KernelFamily::polynomial},
+             "The kernel [" + usual + "]");
+  command.add_option("--gamma", kernel.gamma, "In the data's own units [chosen on standardized features]");
+  command.add_option("--degree", kernel.degree, "Of the polynomial kernel [3]");
+  command.add_option("--offset", kernel.offset, "Of the polynomial kernel [1]");
+}
+
 void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs) {
   for (const std::optional<std::string>& input : inputs) {
     if (std::error_code absent; input && std::filesystem::equivalent(*input, output, absent)) {

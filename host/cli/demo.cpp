@@ -1,6 +1,8 @@
-// The experiment of the RPSGLA paper, and then a larger problem with nothing tuned.
+// The experiment of the RPSGLA paper, a larger problem with nothing tuned, and a stream.
 #include <fmt/format.h>
 
+#include <array>
+#include <chrono>
 #include <cmath>
 #include <memory>
 #include <numbers>
@@ -47,7 +49,8 @@ class Demo {
   void run() {
     paper_experiment();
     untuned_fit();
-    if (common_.json) print({{"fits", fits_}}, /*as_json=*/true);
+    drifting_stream();
+    if (common_.json) print({{"fits", fits_}, {"streams", streams_}}, /*as_json=*/true);
   }
 
  private:
@@ -71,10 +74,41 @@ class Demo {
     const Generated test(random_, ripples, 2000, 5, 0);
     const auto fit_with_progress = [&] {
       ProgressDisplay display(common_.quiet);
-      const auto progress = [&](const Progress& now) { return display.update(now); };
+      const auto progress = [&](const Progress& now) {
+        display.show(now);
+        return true;
+      };
       return fit(context_, training.x(), training.y, Rpsgla{.seed = common_.seed, .progress = progress});
     };
     show(fit_with_progress(), test);
+  }
+
+  void drifting_stream() {
+    constexpr Index kRows = 20'000;
+    Generated stream(random_, ripples, kRows, 5, 0.1);
+    for (Index i = kRows / 2; i < kRows; ++i) stream.y[i] *= -1;
+    if (!common_.json) {
+      fmt::print(
+          "\nThe same function as a stream of 20,000 rows, whose sign flips midway\n"
+          "  method        device     loss before the flip  loss after it  milliseconds\n");
+    }
+    const Kernel kernel = gaussian(1.0);
+    for (const OnlineOptions& options :
+         std::initializer_list<OnlineOptions>{Nogd{kernel}, Fokr{kernel}, Sokr{kernel}, Ftl{kernel}}) {
+      const auto start = std::chrono::steady_clock::now();
+      OnlineRegressor learner(context_, stream.features, options);
+      std::vector<double> predictions(kRows);
+      learner.predict_then_learn(stream.x(), stream.y, predictions);
+      const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+
+      std::array<double, 2> losses{};
+      for (Index i = 0; i < kRows; ++i)
+        losses[2 * i / kRows] += 2 * std::pow(predictions[i] - stream.y[i], 2) / kRows;
+      streams_.push_back({{"method", name(learner.method())}, {"losses", losses}});
+      if (common_.json) continue;
+      fmt::print("  {:<14}{:<11}{:>20.4f}{:>15.4f}{:>14.1f}\n", name(learner.method()),
+                 name(learner.device()), losses[0], losses[1], elapsed.count());
+    }
   }
 
   void heading(const char* title) const {
@@ -101,13 +135,14 @@ class Demo {
   Context context_;
   std::mt19937_64 random_;
   Report fits_ = Report::array();
+  Report streams_ = Report::array();
 };
 
 }  // namespace
 
 void add_demo(CLI::App& app) {
   const auto common = std::make_shared<CommonOptions>();
-  CLI::App& command = *app.add_subcommand("demo", "Fit generated data and print what was found");
+  CLI::App& command = *app.add_subcommand("demo", "Fit and stream generated data, and print what was found");
   add_common_options(command, *common);
   command.callback([common] { Demo(*common).run(); });
 }

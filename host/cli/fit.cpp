@@ -4,10 +4,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
+#include "cli/interrupt.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
 #include "greedy/greedy.hpp"
 #include "io/columns.hpp"
+#include "io/table_stream.hpp"
 
 namespace greedy::cli {
 namespace {
@@ -20,22 +22,10 @@ struct FitArguments {
   std::optional<std::string> centers;
   std::optional<std::string> target;
   Method method{};
-  KernelFamily family{};
-  std::optional<double> gamma;
-  std::optional<int> degree;
-  std::optional<double> offset;
+  KernelArguments kernel;
   Rpsgla options;
   CommonOptions common;
 };
-
-Kernel make_kernel(const FitArguments& arguments) {
-  if (arguments.family == KernelFamily::polynomial) {
-    return polynomial(arguments.degree.value_or(3), arguments.gamma, arguments.offset.value_or(1));
-  }
-  if (arguments.degree || arguments.offset)
-    throw SettingError("--degree and --offset need --kernel polynomial");
-  return gaussian(arguments.gamma);
-}
 
 FitOptions for_method(const Rpsgla& options, Method method) {
   if (method == Method::rpgla) return options.as<Method::rpgla>();
@@ -53,11 +43,9 @@ struct Inputs {
 
   explicit Inputs(const FitArguments& arguments) {
     const Table table = read_table(arguments.data);
-    if (table.starts_with_column_numbers()) {
-      arguments.common.notice(
-          "The first row counts the columns. It is read as data; if it is a header, remove it.");
-    }
-    schema = describe_columns(table, arguments.target);
+    if (table.starts_with_column_numbers()) arguments.common.notice(kCountingRowNotice);
+    schema = describe_columns(table,
+                              arguments.target ? std::vector{*arguments.target} : std::vector<std::string>{});
     const auto split = [&](const Table& other) { return split_columns(other, schema, table.columns - 1, 1); };
     const auto read_labeled = [&](const std::string& path) {
       Dataset dataset = split(read_table(path));
@@ -72,11 +60,15 @@ struct Inputs {
 };
 
 FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& arguments) {
+  const InterruptGuard guard;
   ProgressDisplay display(arguments.common.quiet);
   Rpsgla options = arguments.options;
-  options.kernel = make_kernel(arguments);
+  options.kernel = arguments.kernel.make(KernelFamily::gaussian);
   options.seed = arguments.common.seed;
-  options.progress = [&](const Progress& progress) { return display.update(progress); };
+  options.progress = [&](const Progress& progress) {
+    display.show(progress);
+    return !InterruptGuard::interrupted();
+  };
   if (inputs.centers) options.centers = inputs.centers->view();
   if (inputs.validation) options.validation = {inputs.validation->x.view(), inputs.validation->y->view()};
   FitResult result = fit(context, inputs.training.x.view(), inputs.training.y->view(),
@@ -108,7 +100,7 @@ void fit_command(const FitArguments& arguments) {
   if (!arguments.output) arguments.common.notice("The model was not saved; -o FILE saves it.");
   if (model.center_count() == 0) {
     arguments.common.notice(
-        arguments.gamma
+        arguments.kernel.gamma
             ? "No center helped, so the model is a constant. Is --gamma right for the units of the data?"
             : "No center helped, so the model is a constant.");
   }
@@ -152,12 +144,8 @@ void add_model_options(CLI::App& command, FitArguments& arguments) {
   command.option_defaults()->group("Model");
   add_choice(command, "--method", arguments.method, {Method::rpsgla, Method::rpgla, Method::osgla},
              "The algorithm");
-  add_choice(command, "--kernel", arguments.family, {KernelFamily::gaussian, KernelFamily::polynomial},
-             "The kernel");
-  command.add_option("--gamma", arguments.gamma, "In the data's own units [chosen on standardized features]");
+  add_kernel_options(command, arguments.kernel, "gaussian");
   command.add_option("--relative-gamma", options.relative_gamma, "Multiply the chosen gamma by this");
-  command.add_option("--degree", arguments.degree, "Of the polynomial kernel [3]");
-  command.add_option("--offset", arguments.offset, "Of the polynomial kernel [1]");
   command.add_flag("--no-intercept{false}", options.fit_intercept, "Fit no intercept");
   command.add_flag("--no-clip{false}", options.clip, "Do not truncate predictions");
   command.add_option("--clip-bound", options.clip_bound,

@@ -21,6 +21,7 @@ int run(int count, char** arguments) {
   app.set_version_flag("--version", greedy::version());
   app.require_subcommand(1);
   greedy::cli::add_fit(app);
+  greedy::cli::add_stream(app);
   greedy::cli::add_predict(app);
   greedy::cli::add_info(app);
   greedy::cli::add_demo(app);

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
-#include <iterator>
 #include <memory>
-#include <span>
 
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
@@ -10,6 +8,7 @@
 #include "greedy/greedy.hpp"
 #include "io/columns.hpp"
 #include "io/files.hpp"
+#include "io/table_stream.hpp"
 
 namespace greedy::cli {
 namespace {
@@ -21,21 +20,9 @@ struct PredictArguments {
   CommonOptions common;
 };
 
-/// Each number has the fewest digits that read back exactly.
-std::string to_csv(const Model& model, std::span<const double> predictions) {
-  const std::vector<std::string>& targets = model.parameters().schema.target_names;
-  std::vector<std::string> header;
-  for (Index k = 0; k < model.outputs(); ++k) {
-    const std::string unnamed = model.outputs() == 1 ? "prediction" : fmt::format("prediction_{}", k + 1);
-    header.push_back(targets.empty() ? unnamed : csv_field("predicted_" + targets[k]));
-  }
-  fmt::memory_buffer text;
-  fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(header, ","));
-  for (std::size_t first = 0; first < predictions.size(); first += header.size()) {
-    fmt::format_to(std::back_inserter(text), "{}\n",
-                   fmt::join(predictions.subspan(first, header.size()), ","));
-  }
-  return fmt::to_string(text);
+std::string to_csv(const Model& model, const std::vector<double>& predictions) {
+  return prediction_header(model.parameters().schema, model.outputs()) +
+         prediction_lines(predictions, model.outputs());
 }
 
 void predict_command(const PredictArguments& arguments) {
@@ -62,7 +49,7 @@ void predict_command(const PredictArguments& arguments) {
 void add_predict(CLI::App& app) {
   const auto arguments = std::make_shared<PredictArguments>();
   CLI::App& command = *app.add_subcommand("predict", "Write a model's predictions for a table, as CSV");
-  command.add_option("MODEL", arguments->model, "A saved model")->required();
+  command.add_option("MODEL", arguments->model, "A saved model or checkpoint")->required();
   command.add_option("DATA", arguments->data, "A CSV file or a .npy array, with or without the target")
       ->required();
   command.add_option("-o,--output", arguments->output, "Where to write [standard output]")->type_name("FILE");

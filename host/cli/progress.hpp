@@ -1,26 +1,30 @@
 #pragma once
 
+#include <functional>
+#include <string>
+
 #include "greedy/fit.hpp"
 
 namespace greedy::cli {
 
-/// Shows a fit's progress on standard error, as a bar on a terminal and as an occasional line elsewhere.
-/// While it lives, the first Ctrl-C cancels the fit and a second one ends the program.
+/// Shows progress on standard error: in place on a terminal, and as an occasional line elsewhere.
 class ProgressDisplay {
  public:
   explicit ProgressDisplay(bool quiet);
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
-  ~ProgressDisplay();
+  ~ProgressDisplay() { clear(); }
 
-  /// Returns false to cancel.
-  bool update(const Progress& progress);
+  /// `describe` is called only if an update is due at `seconds`.
+  void show(double seconds, const std::function<std::string()>& describe);
+  void show(const Progress& progress);
+  /// Makes way for other output.
+  void clear() const;
 
  private:
   bool quiet_;
   bool on_terminal_;
   double last_shown_ = 0;
-  void (*previous_handler_)(int);
 };
 
 }  // namespace greedy::cli

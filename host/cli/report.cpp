@@ -19,9 +19,9 @@ std::string for_people(const Report& value) {
 
 }  // namespace
 
-void print(const Report& report, bool as_json) {
-  if (as_json) return fmt::print("{}\n", dump(report));
-  for (const auto& [key, value] : report.items()) fmt::print("{:<17}{}\n", key, for_people(value));
+void print(const Report& report, bool as_json, std::FILE* out) {
+  if (as_json) return fmt::print(out, "{}\n", dump(report));
+  for (const auto& [key, value] : report.items()) fmt::print(out, "{:<17}{}\n", key, for_people(value));
 }
 
 Report describe(const Model& model) {

@@ -1,6 +1,7 @@
 // Results for people and for scripts, from one description.
 #pragma once
 
+#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace greedy::cli {
 using Report = nlohmann::ordered_json;
 
 /// Prints one JSON object, or one aligned line per entry.
-void print(const Report& report, bool as_json);
+void print(const Report& report, bool as_json, std::FILE* out = stdout);
 
 /// The model's kernel and size.
 Report describe(const Model& model);

@@ -89,6 +89,8 @@ class CpuBackend final : public HostBackend {
     return total;
   }
 
+  void run(const Routine& routine) override { run_routine(routine); }
+
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { kernels_.block(pairs, out); }
   void kernel_block(const Pairs<float>& pairs, Matrix<float> out) override { kernels_.block(pairs, out); }
 
@@ -130,6 +132,10 @@ class CpuBackend final : public HostBackend {
 
   void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) override {
     dense_.symmetric_eigen(a, eigenvalues);
+  }
+
+  void singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) override {
+    dense_.singular_vectors(a, vectors, values);
   }
 
  private:

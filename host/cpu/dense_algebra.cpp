@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cpu/fortran.hpp"
+#include "cpu/simd.hpp"
 #include "greedy/error.hpp"
 
 namespace greedy::cpu {
@@ -47,17 +48,22 @@ const char* flag(Transpose transpose) { return transpose == Transpose::yes ? "T"
 
 template <class T>
 void call_blas(const Product<T>& product) {
-  const auto& [a_matrix, b_matrix, out_matrix, transpose, alpha, beta] = product;
+  const auto& [a_matrix, b_matrix, out_matrix, transpose, alpha, beta, transpose_b] = product;
   const Elements a(a_matrix);
   const Elements b(b_matrix);
   const Elements out(out_matrix);
   const auto gemm = [&](auto routine) {
-    routine(flag(transpose), "N", Int(out_matrix.rows()), Int(out_matrix.columns()), Int(b_matrix.rows()),
-            &alpha, a.data, Int(a.stride), b.data, Int(b.stride), &beta, out.data, Int(out.stride), 1, 1);
+    routine(flag(transpose), flag(transpose_b), Int(out_matrix.rows()), Int(out_matrix.columns()),
+            Int(product.depth()), &alpha, a.data, Int(a.stride), b.data, Int(b.stride), &beta, out.data,
+            Int(out.stride), 1, 1);
   };
   if constexpr (std::is_same_v<T, float>) {
     gemm(sgemm_);
-  } else if (out_matrix.columns() > 1) {
+  } else if (transpose == Transpose::no && transpose_b == Transpose::yes && product.depth() == 1 &&
+             beta == 1) {
+    dger_(Int(out_matrix.rows()), Int(out_matrix.columns()), &alpha, a.data, Int(1), b.data, Int(1), out.data,
+          Int(out.stride));
+  } else if (out_matrix.columns() > 1 || transpose_b == Transpose::yes) {
     gemm(dgemm_);
   } else {
     dgemv_(flag(transpose), Int(a_matrix.rows()), Int(a_matrix.columns()), &alpha, a.data, Int(a.stride),
@@ -71,9 +77,10 @@ template <class T>
 void DenseAlgebra::multiply(const Product<T>& product) {
   const Index rows = product.out.rows();
   const Index columns = product.out.columns();
-  const Index depth = product.b.rows();
+  const Index depth = product.depth();
   const double work = volume(rows, columns, depth);
-  const bool tall = product.transpose_a == Transpose::yes && depth >= 16 * std::max(rows, columns);
+  const bool tall = product.transpose_a == Transpose::yes && product.transpose_b == Transpose::no &&
+                    depth >= 16 * std::max(rows, columns);
   const int workers = tall ? threads_.workers_for(work / 4, depth / 64) : 1;
   if (workers == 1) {
     const BlasThreads blas_threads(threads_, work);
@@ -120,6 +127,10 @@ void DenseAlgebra::solve_triangular(Matrix<const double> r, Transpose transpose,
 
 void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) {
   const Index n = a.rows();
+  if (n <= kLargestSmallEigenproblem &&
+      small_symmetric_eigen(a, eigenvalues, reals_.reserve<double>(2 * n * (n + 7)))) {
+    return;
+  }
   const BlasThreads blas_threads(threads_, volume(n, n, n) / 8);
   // LAPACK's minimum, plus room for its blocked steps.
   const Index real_count = 2 * n * n + 70 * n + 1;
@@ -129,6 +140,18 @@ void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues)
           reals_.reserve<double>(real_count), Int(real_count), integers_.reserve<int>(integer_count),
           Int(integer_count), &info);
   if (info != 0) throw DeviceError("LAPACK's dsyevd failed with info = " + std::to_string(info));
+}
+
+void DenseAlgebra::singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) {
+  const Index n = a.columns();
+  const BlasThreads blas_threads(threads_, volume(a.rows(), n, n) / 8);
+  // Enough for LAPACK's fastest path, through a QR factorization.
+  const Index real_count = n * n + 70 * (a.rows() + 2 * n);
+  int info = 0;
+  dgesvd_("S", "N", Int(a.rows()), Int(n), Elements(a).data, Int(Elements(a).stride), Elements(values).data,
+          Elements(vectors).data, Int(Elements(vectors).stride), nullptr, Int(1),
+          reals_.reserve<double>(real_count), Int(real_count), &info);
+  if (info != 0) throw DeviceError("LAPACK's dgesvd failed with info = " + std::to_string(info));
 }
 
 std::string DenseAlgebra::library() {

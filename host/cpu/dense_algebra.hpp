@@ -18,6 +18,7 @@ class DenseAlgebra {
   bool cholesky(Matrix<double> a);
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b);
   void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues);
+  void singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values);
 
   /// The BLAS that the process really loaded.
   static std::string library();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/pairs.hpp"
+#include "backend/routines.hpp"
 
 namespace greedy::cpu {
 
@@ -44,6 +45,15 @@ void sum_tile(const Tile<T>& tile, const TileSums<T>& sums);
 /// out = A' v
 template <class T>
 void dot_columns(Matrix<const T> a, const T* v, double* out);
+
+void run_routine(const Routine& routine);
+
+/// Beyond this, LAPACK's divide and conquer is faster.
+inline constexpr Index kLargestSmallEigenproblem = 96;
+
+/// `Backend::symmetric_eigen` up to that size n, with a workspace of 2 n (n + 7). If it does not converge, it
+/// returns false and leaves A as it was.
+bool small_symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues, double* workspace);
 
 const char* instruction_set();
 

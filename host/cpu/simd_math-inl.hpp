@@ -1,4 +1,4 @@
-// The math policy of "backend/formulas-inl.hpp" on Highway vectors. Include it inside HWY_NAMESPACE.
+// The math policy of "backend/formulas-inl.hpp" on Highway vectors. Include it after that file.
 
 template <class T>
 struct SimdMath {
@@ -22,8 +22,7 @@ struct SimdMath {
   static HWY_INLINE Value exp2_negative(Value u) {
     constexpr int kMantissaBits = std::numeric_limits<T>::digits - 1;
     const hn::RebindToSigned<Tag> integers;
-    // Adding 1.5 * 2^mantissa rounds to an integer, and leaves that integer in the low bits.
-    const Value rounder = splat(T{1.5} * static_cast<T>(Index{1} << kMantissaBits));
+    const Value rounder = splat(kRounder<T>);
     const Value rounded = subtract(rounder, u);
     const Value g = add(u, subtract(rounded, rounder));
     const auto exponent = hn::ShiftLeft<kMantissaBits>(hn::BitCast(integers, rounded));
@@ -36,21 +35,13 @@ struct SimdMath {
   /// Near-minimax polynomials in -g for |g| <= 1/2, with relative errors of 9e-8 and 2e-17.
   static HWY_INLINE Value exp2_negative_near_zero(Value g) {
     if constexpr (std::is_same_v<T, float>) {
-      return horner(g, 1.0F, 0.69314698F, 0.24022242F, 0.055507337F, 0.0096715129F, 0.0013264727F);
+      return alternating_series<SimdMath>(g, 1.0, 0.69314698, 0.24022242, 0.055507337, 0.0096715129,
+                                          0.0013264727);
     } else {
-      return horner(g, 1.0, 0.6931471805599453, 0.24022650695910097, 0.0555041086648216, 0.009618129107606888,
-                    0.0013333558146416936, 0.0001540353044173605, 1.525273382983612e-05,
-                    1.321544258792169e-06, 1.0178062445845774e-07, 7.072585949269223e-09,
-                    4.4549605981865186e-10);
-    }
-  }
-
-  template <class... Rest>
-  static HWY_INLINE Value horner(Value g, T coefficient, Rest... rest) {
-    if constexpr (sizeof...(rest) == 0) {
-      return splat(coefficient);
-    } else {
-      return multiply_subtract(g, horner(g, rest...), splat(coefficient));
+      return alternating_series<SimdMath>(
+          g, 1.0, 0.6931471805599453, 0.24022650695910097, 0.0555041086648216, 0.009618129107606888,
+          0.0013333558146416936, 0.0001540353044173605, 1.525273382983612e-05, 1.321544258792169e-06,
+          1.0178062445845774e-07, 7.072585949269223e-09, 4.4549605981865186e-10);
     }
   }
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <iterator>
 #include <numeric>
 
 #include "greedy/error.hpp"
@@ -53,17 +54,23 @@ Dataset split_by_name(const Table& table, const TableSchema& schema) {
 
 }  // namespace
 
-TableSchema describe_columns(const Table& table, const std::optional<std::string>& target) {
-  if (table.columns < 2) {
+TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets) {
+  if (table.columns < 2)
     throw DataError(fmt::format("{} has one column, but needs a feature and a target", table.source));
+  TableSchema schema;
+  std::vector<Index>& positions = schema.target_positions;
+  if (targets.empty()) positions = {table.columns - 1};
+  for (const std::string& target : targets) {
+    const Index position = find_target(table, target);
+    if (std::ranges::count(positions, position) > 0)
+      throw SettingError("the target " + target + " is given twice");
+    positions.push_back(position);
   }
-  const Index position = target ? find_target(table, *target) : table.columns - 1;
-  TableSchema schema{.target_positions = {position}};
-  if (!table.names.empty()) {
-    schema.target_names = {table.names[position]};
-    schema.feature_names = table.names;
-    schema.feature_names.erase(schema.feature_names.begin() + position);
-  }
+  const std::vector<Index> features = positions_except(table.columns, positions);
+  if (features.empty()) throw DataError(fmt::format("{} has no column left as a feature", table.source));
+  const Table header{.names = table.names, .columns = table.columns};
+  schema.target_names = header.select(positions).names;
+  schema.feature_names = header.select(features).names;
   return schema;
 }
 
@@ -77,6 +84,23 @@ Dataset split_columns(const Table& table, const TableSchema& schema, Index featu
   std::vector<Index> targets = schema.target_positions;
   if (targets.empty()) targets = positions_except(table.columns, positions_except(features, {}));
   return {table.select(positions_except(table.columns, targets)), table.select(targets)};
+}
+
+std::string prediction_header(const TableSchema& schema, Index outputs) {
+  std::vector<std::string> names;
+  for (Index k = 0; k < outputs; ++k) {
+    const std::string unnamed = outputs == 1 ? "prediction" : fmt::format("prediction_{}", k + 1);
+    names.push_back(schema.target_names.empty() ? unnamed : csv_field("predicted_" + schema.target_names[k]));
+  }
+  return fmt::format("{}\n", fmt::join(names, ","));
+}
+
+std::string prediction_lines(std::span<const double> predictions, Index outputs) {
+  fmt::memory_buffer text;
+  for (; !predictions.empty(); predictions = predictions.subspan(outputs)) {
+    fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(predictions.first(outputs), ","));
+  }
+  return fmt::to_string(text);
 }
 
 }  // namespace greedy

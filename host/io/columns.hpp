@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "greedy/model.hpp"
 #include "io/table.hpp"
@@ -14,11 +16,16 @@ struct Dataset {
   std::optional<Table> y;
 };
 
-/// The schema of a training table. `target` is a name or a number counted from 1; by default the last column.
-TableSchema describe_columns(const Table& table, const std::optional<std::string>& target);
+/// The schema of a training table. A target is a name or a number counted from 1; by default, the last
+/// column.
+TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets);
 
 /// Splits a table that may or may not have the target: by name if both it and the schema have a header, and
 /// otherwise by position.
 Dataset split_columns(const Table& table, const TableSchema& schema, Index features, Index outputs);
+
+/// Predictions as CSV. Each number has the fewest digits that read back exactly.
+std::string prediction_header(const TableSchema& schema, Index outputs);
+std::string prediction_lines(std::span<const double> predictions, Index outputs);
 
 }  // namespace greedy

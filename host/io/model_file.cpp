@@ -1,10 +1,11 @@
-// Models as safetensors archives; docs/model-file.md is the specification.
+// Models and checkpoints as safetensors archives; docs/model-file.md is the specification.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "greedy/error.hpp"
 #include "greedy/fit.hpp"
+#include "greedy/online.hpp"
 #include "io/files.hpp"
 #include "io/safetensors.hpp"
 
@@ -15,21 +16,23 @@ using Json = nlohmann::json;
 
 constexpr const char* kFormat = "greedy_cuda";
 constexpr const char* kFormatVersion = "1";
+const std::string kStatePrefix = "state.";
 
 std::string encode_kernel(const Kernel& kernel) {
-  Json json{{"family", name(kernel.family)}, {"gamma", kernel.gamma.value_or(0)}};
-  if (kernel.family == KernelFamily::polynomial)
-    json.update({{"degree", kernel.degree}, {"offset", kernel.offset}});
-  return json.dump();
+  return Json{{"family", name(kernel.family)},
+              {"gamma", kernel.gamma.value_or(0)},
+              {"degree", kernel.degree},
+              {"offset", kernel.offset}}
+      .dump();
 }
 
 Kernel decode_kernel(const Json& json) {
-  const std::string family = json.at("family");
-  const double gamma = json.at("gamma");
-  if (family == name(KernelFamily::gaussian)) return gaussian(gamma);
-  if (family == name(KernelFamily::polynomial))
-    return polynomial(json.at("degree"), gamma, json.at("offset"));
-  throw FileError(fmt::format("its kernel, {}, is unknown to this version of the library", family));
+  const std::string given = json.at("family");
+  for (const KernelFamily family : kKernelFamilies) {
+    if (given == name(family))
+      return {family, json.at("gamma").get<double>(), json.at("degree"), json.at("offset")};
+  }
+  throw FileError(fmt::format("its kernel, {}, is unknown to this version of the library", given));
 }
 
 std::string encode_schema(const TableSchema& schema) try {
@@ -54,9 +57,7 @@ void check_format(std::map<std::string, std::string> metadata) {
   }
 }
 
-Model decode_model(std::string_view bytes) {
-  check_format(decode_metadata(bytes));
-  Archive archive = decode_archive(bytes);
+Model decode_model(Archive& archive) {
   const auto take = [&](const char* tensor) { return std::move(archive.tensors[tensor].values); };
   return Model({.kernel = decode_kernel(Json::parse(archive.metadata["kernel"])),
                 .shift = take("shift"),
@@ -69,37 +70,68 @@ Model decode_model(std::string_view bytes) {
                 .schema = decode_schema(Json::parse(archive.metadata["schema"]))});
 }
 
-}  // namespace
-
-void save(const Model& model, const std::filesystem::path& path) {
+Archive encode_model(const Model& model) {
   const ModelParameters& parameters = model.parameters();
-  const Archive archive{
-      .metadata = {{"format", kFormat},
-                   {"format_version", kFormatVersion},
-                   {"kernel", encode_kernel(parameters.kernel)},
-                   {"schema", encode_schema(parameters.schema)}},
-      .tensors = {{"shift", {{model.features()}, parameters.shift}},
-                  {"scale", {{model.features()}, parameters.scale}},
-                  {"centers", {{model.center_count(), model.features()}, parameters.centers}},
-                  {"coefficients", {{model.center_count(), model.outputs()}, parameters.coefficients}},
-                  {"intercept", {{model.outputs()}, parameters.intercept}},
-                  {"lower", {{model.outputs()}, parameters.lower}},
-                  {"upper", {{model.outputs()}, parameters.upper}}}};
-  replace_file(path, encode_archive(archive));
+  return {.metadata = {{"format", kFormat},
+                       {"format_version", kFormatVersion},
+                       {"kernel", encode_kernel(parameters.kernel)},
+                       {"schema", encode_schema(parameters.schema)}},
+          .tensors = {{"shift", {{model.features()}, parameters.shift}},
+                      {"scale", {{model.features()}, parameters.scale}},
+                      {"centers", {{model.center_count(), model.features()}, parameters.centers}},
+                      {"coefficients", {{model.center_count(), model.outputs()}, parameters.coefficients}},
+                      {"intercept", {{model.outputs()}, parameters.intercept}},
+                      {"lower", {{model.outputs()}, parameters.lower}},
+                      {"upper", {{model.outputs()}, parameters.upper}}}};
 }
 
-Model load(const std::filesystem::path& path) {
+/// Returns decode(archive), and puts the file's name on any error.
+template <class Decode>
+auto read_archive(const std::filesystem::path& path, Decode decode) {
   const std::string bytes = read_file(path);
   const auto refusal = [&](const char* cause) {
     return FileError(fmt::format("cannot load {}: {}", path.string(), cause));
   };
   try {
-    return decode_model(bytes);
+    check_format(decode_metadata(bytes));
+    Archive archive = decode_archive(bytes);
+    return decode(archive);
+  } catch (const MemoryError&) {
+    throw;
   } catch (const Error& error) {
     throw refusal(error.what());
   } catch (const Json::exception&) {
     throw refusal("its metadata is incomplete");
   }
+}
+
+}  // namespace
+
+void save(const Model& model, const std::filesystem::path& path) {
+  replace_file(path, encode_archive(encode_model(model)));
+}
+
+Model load(const std::filesystem::path& path) { return read_archive(path, decode_model); }
+
+void save(const OnlineRegressor& learner, const std::filesystem::path& path) {
+  Archive archive = encode_model(learner.snapshot());
+  for (auto& [key, values] : learner.state()) {
+    archive.tensors[kStatePrefix + key] = {{std::ssize(values)}, std::move(values)};
+  }
+  replace_file(path, encode_archive(archive));
+}
+
+OnlineRegressor resume(Context& context, const std::filesystem::path& path) {
+  return read_archive(path, [&](Archive& archive) {
+    OnlineState state;
+    for (auto& [key, tensor] : archive.tensors) {
+      if (key.starts_with(kStatePrefix)) state[key.substr(kStatePrefix.size())] = std::move(tensor.values);
+    }
+    if (state.empty()) throw FileError("it is a model, not the checkpoint of an online learner");
+    OnlineRegressor learner(context, state);
+    learner.set_schema(decode_model(archive).parameters().schema);
+    return learner;
+  });
 }
 
 }  // namespace greedy

@@ -1,8 +1,5 @@
 #include "io/table.hpp"
 
-#include "greedy/error.hpp"
-#include "io/files.hpp"
-
 namespace greedy {
 
 bool Table::starts_with_column_numbers() const {
@@ -22,18 +19,6 @@ Table Table::select(const std::vector<Index>& positions) const {
     for (const Index position : positions) selected.values.push_back(values[start + position]);
   }
   return selected;
-}
-
-Table read_table(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path);
-  try {
-    Table table = is_npy(bytes) || path.extension() == ".npy" ? parse_npy(bytes) : parse_csv(bytes);
-    if (table.values.empty()) throw FileError("it has no rows of data");
-    table.source = path.string();
-    return table;
-  } catch (const FileError& error) {
-    throw FileError(path.string() + ": " + error.what());
-  }
 }
 
 }  // namespace greedy

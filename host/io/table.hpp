@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +8,7 @@
 
 namespace greedy {
 
-/// A rectangle of finite numbers, with at least one row and one column.
+/// A rectangle of finite numbers.
 struct Table {
   std::string source{};              ///< The file's name, for messages.
   std::vector<std::string> names{};  ///< Empty if there is no header.
@@ -23,16 +22,6 @@ struct Table {
   /// The given columns, in that order.
   [[nodiscard]] Table select(const std::vector<Index>& positions) const;
 };
-
-/// Reads a NumPy array or a comma-separated table, whichever the content is. Throws `FileError`, with the
-/// position and the cause.
-Table read_table(const std::filesystem::path& path);
-
-bool is_npy(std::string_view bytes);
-
-/// These throw `FileError` with a message that does not name the file.
-Table parse_npy(std::string_view bytes);
-Table parse_csv(std::string_view text);
 
 /// One field of a CSV file, quoted if it has to be.
 std::string csv_field(std::string_view text);

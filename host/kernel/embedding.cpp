@@ -19,52 +19,62 @@ constexpr double kLargestExpandedSquaredRadius = 16;
 
 constexpr double kSingleRounding = std::numeric_limits<float>::epsilon() / 2;
 
+/// Profiles take exponents to base 2, and angles in turns.
+double argument_unit(KernelFamily family) {
+  if (is_radial(family)) return std::numbers::log2e;
+  return family == KernelFamily::cosine ? std::numbers::inv_pi / 2 : 1;
+}
+
 }  // namespace
 
 Embedding::Embedding(Backend& backend, const ScaledKernel& kernel, Matrix<const double> centers,
                      std::initializer_list<Matrix<const double>> others)
-    : backend_(backend),
-      kernel_(kernel.kernel),
-      frame_(backend, centers.columns(), Column::count),
-      form_{.family = kernel_.family, .degree = kernel_.degree} {
-  const Index features = centers.columns();
-  const bool radial = kernel_.family != KernelFamily::polynomial;
-  const auto store = [&](Column column, View values) {
-    copy(backend, values, view_of(backend, frame_.column(column)));
-  };
-  store(shift, kernel.shift);
-  store(scale, kernel.scale);
-  if (radial) {
+    : backend_(backend), kernel_(kernel.kernel), frame_(import_frame(backend, kernel)) {
+  if (is_radial(kernel_.family)) {
     const Buffer<double> weights(backend, centers.rows());
     fill(backend, weights, 1 / static_cast<double>(centers.rows()));
     backend.sweep(centers, weights, frame_.column(middle));
-  } else {
-    store(middle, kernel.shift);
   }
-
   const auto squared_radius = [&](Matrix<const double> rows) {
-    const reductions::SquaredRadius radius{rows, features, frame_.column(middle), frame_.column(scale)};
-    return backend.reduce(rows.rows(), radius).largest;
+    const reductions::SquaredRadius radius{rows, rows.columns(), frame_.column(middle), frame_.column(scale)};
+    return rate() * backend.reduce(rows.rows(), radius).largest;
   };
-  const double rate = kernel_.gamma.value() * (radial ? std::numbers::log2e : 1);
   squared_radius_ = squared_radius(centers);
   for (const Matrix<const double>& rows : others) {
     if (rows != centers) squared_radius_ = std::max(squared_radius_, squared_radius(rows));
   }
-  squared_radius_ *= rate;
+  choose_form(squared_radius_ <= kLargestExpandedSquaredRadius);
+}
 
-  double factor = std::sqrt(rate);
-  if (!radial) {
+Embedding::Embedding(Backend& backend, const ScaledKernel& kernel)
+    : backend_(backend), kernel_(kernel.kernel), frame_(import_frame(backend, kernel)) {
+  choose_form(/*expand=*/false);
+}
+
+Buffer<double> Embedding::import_frame(Backend& backend, const ScaledKernel& kernel) {
+  Buffer<double> frame(backend, std::ssize(kernel.scale), Column::count);
+  copy(backend, kernel.shift, view_of(backend, frame.column(shift)));
+  copy(backend, kernel.shift, view_of(backend, frame.column(middle)));
+  copy(backend, kernel.scale, view_of(backend, frame.column(scale)));
+  return frame;
+}
+
+double Embedding::rate() const { return kernel_.gamma.value() * argument_unit(kernel_.family); }
+
+void Embedding::choose_form(bool expand) {
+  form_ = {.family = kernel_.family, .degree = kernel_.degree};
+  double factor = std::sqrt(rate());
+  if (!is_radial(kernel_.family)) {
     form_.pairing = Pairing::inner_product;
-  } else if (squared_radius_ <= kLargestExpandedSquaredRadius) {
+  } else if (expand) {
     form_.pairing = Pairing::expansion;
     factor *= std::numbers::sqrt2;
   } else {
     // A power of two scales exactly, so differences of nearby points stay exact too.
     factor = std::ldexp(1.0, std::ilogb(factor));
-    form_.rate = rate / factor / factor;
+    form_.rate = rate() / factor / factor;
   }
-  backend.for_each(features, 1, maps::Normalize{frame_.column(scale), 0, factor, frame_.column(scale)});
+  backend_.for_each(frame_.rows(), 1, maps::Normalize{frame_.column(scale), 0, factor, frame_.column(scale)});
 }
 
 double Embedding::largest_polynomial() const {
@@ -72,17 +82,15 @@ double Embedding::largest_polynomial() const {
 }
 
 template <class T>
-Buffer<T> Embedding::embed_about(Column origin, Matrix<const double> rows) const {
+void Embedding::embed_about(Column origin, Matrix<const double> rows, Matrix<T> points) const {
   const Index features = rows.columns();
-  const double half_offset = form_.pairing == Pairing::inner_product ? kernel_.offset / 2 : 0;
+  const double half_offset = kernel_.offset * argument_unit(kernel_.family) / 2;
   const double half_norm = form_.pairing == Pairing::expansion ? 0.5 : 0;
-  Buffer<T> points(backend_, rows.rows(), features + 1);
   const reductions::Embed<T> embed{
       rows, features, frame_.column(origin), frame_.column(scale), half_offset, half_norm, points};
   if (backend_.reduce(rows.rows(), embed).first > 0) {
     throw DataError("the data overflows when it is scaled by the kernel's gamma");
   }
-  return points;
 }
 
 template <class T>
@@ -92,21 +100,29 @@ Buffer<T> Embedding::embed(Matrix<const double> rows) const {
         fmt::format("the polynomial kernel of degree {} overflows on this data; lower the degree or gamma",
                     kernel_.degree));
   }
-  return embed_about<T>(form_.pairing == Pairing::expansion ? middle : shift, rows);
+  Buffer<T> points(backend_, rows.rows(), rows.columns() + 1);
+  embed_about(exact_origin(), rows, points);
+  return points;
+}
+
+void Embedding::embed_into(Matrix<const double> rows, Matrix<double> points) const {
+  embed_about(exact_origin(), rows, points);
 }
 
 template Buffer<float> Embedding::embed(Matrix<const double>) const;
 template Buffer<double> Embedding::embed(Matrix<const double>) const;
 
 Buffer<float> Embedding::embed_for_screening(Matrix<const double> rows) const {
-  return embed_about<float>(middle, rows);
+  Buffer<float> points(backend_, rows.rows(), rows.columns() + 1);
+  embed_about(middle, rows, points);
+  return points;
 }
 
 RoundingBound Embedding::screening_bound() const {
   // The roundings of an argument: its coordinates and biases, and then one per feature.
   const double argument_error = (static_cast<double>(frame_.rows()) + 4) * kSingleRounding;
   // The roundings of a term after its argument: the profile, the weight, and the sum.
-  const double term_error = (kLongestSingleSum + 8) * kSingleRounding;
+  const double term_error = (kLongestSingleSum + 12) * kSingleRounding;
   const auto exponential = [&](double exponent_error, double ignored_exponent) {
     return RoundingBound{std::exp2(exponent_error) - 1 + term_error, std::exp2(1 - ignored_exponent)};
   };
@@ -122,6 +138,7 @@ RoundingBound Embedding::screening_bound() const {
     }
     case Pairing::inner_product: break;
   }
+  if (form_.family == KernelFamily::cosine) return {HUGE_VAL, HUGE_VAL};
   // Squares of the values must stay in range too.
   const double largest = largest_polynomial();
   if (!(largest > 1e-15 && largest < 1e15)) return {HUGE_VAL, HUGE_VAL};

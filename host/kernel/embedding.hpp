@@ -33,6 +33,9 @@ class Embedding {
   Embedding(Backend& backend, const ScaledKernel& kernel, Matrix<const double> centers,
             std::initializer_list<Matrix<const double>> others);
 
+  /// For rows that are not known yet, as in a stream. The caller keeps a polynomial from overflowing.
+  Embedding(Backend& backend, const ScaledKernel& kernel);
+
   [[nodiscard]] const KernelForm& form() const { return form_; }
 
   /// Points that lose nothing of rows whose values are representable in T.
@@ -40,18 +43,27 @@ class Embedding {
   template <class T>
   [[nodiscard]] Buffer<T> embed(Matrix<const double> rows) const;
 
+  /// The same in double, into memory that the caller keeps.
+  void embed_into(Matrix<const double> rows, Matrix<double> points) const;
+
   /// Single-precision points, rounded about the mean center so that `screening_bound` holds.
   [[nodiscard]] Buffer<float> embed_for_screening(Matrix<const double> rows) const;
 
-  /// Infinite if single precision cannot represent the kernel.
+  /// Infinite if the kernel is not to be screened.
   [[nodiscard]] RoundingBound screening_bound() const;
 
  private:
   /// The columns of `frame_`.
   enum Column : Index { shift, middle, scale, count };
 
+  static Buffer<double> import_frame(Backend& backend, const ScaledKernel& kernel);
+  /// The factor of a squared distance or an inner product in the profile's argument.
+  [[nodiscard]] double rate() const;
+  /// Sets the pairing, and folds the rate into the scales.
+  void choose_form(bool expand);
+  [[nodiscard]] Column exact_origin() const { return form_.pairing == Pairing::expansion ? middle : shift; }
   template <class T>
-  [[nodiscard]] Buffer<T> embed_about(Column origin, Matrix<const double> rows) const;
+  void embed_about(Column origin, Matrix<const double> rows, Matrix<T> points) const;
   [[nodiscard]] double largest_polynomial() const;
 
   Backend& backend_;

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <Eigen/SVD>
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -70,11 +71,45 @@ template <class T>
 void multiply_dense(const Product<T>& product) {
   Eigen::MatrixXd a = in_double(product.a);
   if (product.transpose_a == Transpose::yes) a.transposeInPlace();
-  Eigen::MatrixXd result = a * in_double(product.b);
+  Eigen::MatrixXd b = in_double(product.b);
+  if (product.transpose_b == Transpose::yes) b.transposeInPlace();
+  Eigen::MatrixXd result = a * b;
   result *= product.alpha;
   if (product.beta != 0) result += product.beta * in_double(product.out);
   as_eigen(product.out) = result.cast<T>();
 }
+
+/// The team of "backend/routines.hpp", in plain loops.
+struct SerialTeam {
+  template <class Body>
+  static void each(Index count, Body body) {
+    for (Index i = 0; i < count; ++i) body(i);
+  }
+
+  static double dot(Index count, const double* a, const double* b) {
+    return std::inner_product(a, a + count, b, 0.0);
+  }
+
+  template <class Use>
+  static void dot_columns(Index rows, Index columns, Elements<const double> a, const double* x, Use use) {
+    for (Index j = 0; j < columns; ++j) use(j, dot(rows, &a(0, j), x));
+  }
+
+  static void combine(Index rows, Index columns, double alpha, Elements<const double> a, const double* x,
+                      double beta, double* out) {
+    for (Index i = 0; i < rows; ++i) {
+      double sum = 0;
+      for (Index j = 0; j < columns; ++j) sum += a(i, j) * x[j];
+      out[i] = alpha * sum + (beta == 0 ? 0 : beta * out[i]);
+    }
+  }
+
+  static void add_outer(Index size, const double* x, Elements<double> a) {
+    for (Index j = 0; j < size; ++j) {
+      for (Index i = 0; i < size; ++i) a(i, j) += x[i] * x[j];
+    }
+  }
+};
 
 class ReferenceBackend final : public HostBackend {
  public:
@@ -86,6 +121,10 @@ class ReferenceBackend final : public HostBackend {
 
   Tally reduce(Index rows, const Reduction& reduction) override {
     return std::visit([&](const auto& functor) { return reduce_serially(0, rows, functor); }, reduction);
+  }
+
+  void run(const Routine& routine) override {
+    std::visit([](const auto& rounds) { rounds(SerialTeam{}); }, routine);
   }
 
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { block<double>(pairs, out); }
@@ -147,6 +186,13 @@ class ReferenceBackend final : public HostBackend {
     if (solver.info() != Eigen::Success) throw DeviceError("the eigendecomposition did not converge");
     as_eigen(a) = solver.eigenvectors();
     as_eigen(eigenvalues) = solver.eigenvalues();
+  }
+
+  void singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) override {
+    const Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::HouseholderQRPreconditioner> svd(in_double(a),
+                                                                                    Eigen::ComputeThinU);
+    as_eigen(vectors) = svd.matrixU();
+    as_eigen(values) = svd.singularValues();
   }
 };
 

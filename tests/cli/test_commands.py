@@ -142,7 +142,10 @@ def test_ctrl_c_saves_the_model_so_far_beside_the_earlier_one(greedy, table):
 
 
 def test_demo_fits(greedy):
-    errors = [fit["test_rmse"] for fit in greedy.json("demo")["fits"]]
+    demo = greedy.json("demo")
+    after_flip = {stream["method"]: stream["losses"][1] for stream in demo["streams"]}
+    assert after_flip["ftl"] < after_flip["nogd"] < after_flip["fokr"]
+    errors = [fit["test_rmse"] for fit in demo["fits"]]
     assert errors[0] > errors[1] > errors[2]
     assert errors[3] < 0.2
 

@@ -78,6 +78,17 @@ TEST_F(Algebra, Multiply) {
   }
 }
 
+TEST_F(Algebra, MultiplyByATranspose) {
+  for (const auto& [columns, depth] : {std::pair{1, 5}, {9, 1}, {66, 7}}) {
+    const MatrixXd a = random_matrix(70, depth, 1);
+    const MatrixXd b = random_matrix(columns, depth, 2);
+    const MatrixXd before = random_matrix(70, columns, 3);
+    const Buffer<double> out = put(before);
+    backend_.multiply(Product<double>{put(a), put(b), out, Transpose::no, -1, 1, Transpose::yes});
+    EXPECT_TRUE(near(get(out), before - a * b.transpose(), 1e-14));
+  }
+}
+
 TEST_F(Algebra, CholeskyAndTriangularSolves) {
   for (const Index size : {1, 7, 67}) {
     const MatrixXd a = positive_definite(size);
@@ -102,16 +113,34 @@ TEST_F(Algebra, CholeskyRefusesAnIndefiniteMatrix) {
 }
 
 TEST_F(Algebra, SymmetricEigen) {
-  for (const Index size : {1, 5, 32, 67}) {
-    const MatrixXd a = positive_definite(size) - MatrixXd::Identity(size, size);
-    const Buffer<double> stored = put(poison_lower(a));
-    const Buffer<double> eigenvalues(backend_, size);
-    backend_.symmetric_eigen(stored, eigenvalues);
-    const MatrixXd vectors = get(stored);
-    const VectorXd values = get(eigenvalues);
-    EXPECT_TRUE(std::is_sorted(values.begin(), values.end()));
-    EXPECT_TRUE(near(vectors.transpose() * vectors, MatrixXd::Identity(size, size), 1e-13));
-    EXPECT_TRUE(near(vectors * values.asDiagonal() * vectors.transpose(), a, 1e-14 * a.norm()));
+  for (const Index size : {1, 2, 3, 5, 32, 67, 96, 99}) {
+    const MatrixXd points = random_matrix(size, 1, 1);
+    const MatrixXd identity = MatrixXd::Identity(size, size);
+    const VectorXd grades = Eigen::pow(0.1, Eigen::ArrayXd::LinSpaced(size, 0, 200));
+    // Wilkinson's matrix has pairs of eigenvalues that agree to rounding.
+    MatrixXd wilkinson = VectorXd::LinSpaced(size, -0.5, 0.5).cwiseAbs().asDiagonal();
+    for (Index i = 1; i < size; ++i)
+      wilkinson(i, i - 1) = wilkinson(i - 1, i) = 1 / static_cast<double>(size);
+    const std::vector<MatrixXd> matrices{positive_definite(size) - identity,
+                                         0 * identity,
+                                         identity,
+                                         MatrixXd::Ones(size, size),
+                                         textbook_kernel(gaussian(1), points, points),
+                                         grades.asDiagonal() * positive_definite(size) * grades.asDiagonal(),
+                                         textbook_kernel(gaussian(0.01), points, points),
+                                         1e100 * wilkinson,
+                                         1e-100 * wilkinson};
+    for (const MatrixXd& a : matrices) {
+      SCOPED_TRACE(testing::Message() << "size " << size << ", matrix " << &a - matrices.data());
+      const Buffer<double> stored = put(poison_lower(a));
+      const Buffer<double> eigenvalues(backend_, size);
+      backend_.symmetric_eigen(stored, eigenvalues);
+      const MatrixXd vectors = get(stored);
+      const VectorXd values = get(eigenvalues);
+      EXPECT_TRUE(std::is_sorted(values.begin(), values.end()));
+      EXPECT_TRUE(near(vectors.transpose() * vectors, identity, 1e-13));
+      EXPECT_TRUE(near(vectors * values.asDiagonal() * vectors.transpose(), a, 1e-14 * a.norm()));
+    }
   }
 }
 

@@ -16,6 +16,8 @@ const std::array kKernels{
     KernelCase{"wide_gaussian", Pairing::expansion, [](double features) { return gaussian(0.7 / features); }},
     KernelCase{"narrow_gaussian", Pairing::difference,
                [](double features) { return gaussian(40 / features); }},
+    KernelCase{"multiscale", Pairing::difference, [](double features) { return multiscale(40 / features); }},
+    KernelCase{"cosine", Pairing::inner_product, [](double features) { return cosine(6 / features, -1); }},
     KernelCase{"polynomial", Pairing::inner_product,
                [](double features) { return polynomial(5, 0.5 / features); }}};
 
@@ -132,9 +134,9 @@ TEST_F(TightKernels, ProductsInSeveralRounds) {
 }
 
 TEST_F(Conformance, ScreeningStaysWithinItsBound) {
-  for (const Kernel& kernel :
-       {gaussian(0.2), gaussian(2.5), gaussian(30), gaussian(3000), polynomial(4, 0.3)}) {
-    const double offset = kernel.family == KernelFamily::gaussian ? 1000 : 0;
+  for (const Kernel& kernel : {gaussian(0.2), gaussian(2.5), gaussian(30), gaussian(3000), multiscale(1),
+                               multiscale(3000), polynomial(4, 0.3)}) {
+    const double offset = is_radial(kernel.family) ? 1000 : 0;
     const MatrixXd x = (random_matrix(90, 3, 8) / 1.1).array() + offset;
     const Buffer<double> data = put(x);
     const Embedding embedding(backend_, ScaledKernel::unscaled(kernel, 3), data, {});

@@ -36,6 +36,26 @@ TEST(Traffic, AnIterationMovesNoRowsAndSoonAllocatesNothing) {
   }
 }
 
+TEST(Traffic, AStreamCostsLaunchesPerBlockAndNotPerRow) {
+  constexpr Index kRows = 130;
+  const MatrixXd x = random_matrix(kRows, 2, 4);
+  const VectorXd y = smooth_target(x);
+  const Ftl base{.kernel = gaussian(9), .budget = 8};
+  Ftl sketched = base;
+  sketched.sketch_size = 32;
+  Context context(options_under_test());
+  for (const OnlineOptions& options : std::initializer_list<OnlineOptions>{
+           Ftl{.kernel = base.kernel, .budget = 8, .drift = 0}, base.as<OnlineMethod::nogd>(),
+           base.as<OnlineMethod::fokr>(), sketched.as<OnlineMethod::sokr>(),
+           sketched.as<OnlineMethod::sketched_ftl>()}) {
+    OnlineRegressor learner(context, 2, options);
+    const emulator::Counters before = emulator::counters();
+    learner.learn(view(x), view(y));
+    EXPECT_LT(emulator::counters().launches - before.launches, kRows / 3) << name(learner.method());
+    EXPECT_LT(emulator::counters().transferred_bytes - before.transferred_bytes, kRows * 3 * 8 + 1000);
+  }
+}
+
 TEST(Traffic, NothingLeaksAfterAFitOrAFailure) {
   const MatrixXd x = random_matrix(40, 2, 3);
   const std::int64_t before = emulator::counters().live_bytes;

@@ -127,3 +127,34 @@ cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t,
     }
   });
 }
+
+cusolverStatus_t cusolverDnXgesvd_bufferSize(cusolverDnHandle_t, cusolverDnParams_t, signed char, signed char,
+                                             int64_t, int64_t n, cudaDataType, const void*, int64_t,
+                                             cudaDataType, const void*, cudaDataType, const void*, int64_t,
+                                             cudaDataType, const void*, int64_t, cudaDataType,
+                                             size_t* device_bytes, size_t* host_bytes) {
+  return report_workspaces(n, device_bytes, host_bytes);
+}
+
+cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t, signed char left_job,
+                                  signed char right_job, int64_t m, int64_t n, cudaDataType a_type,
+                                  void* a_data, int64_t lda, cudaDataType s_type, void* s_data,
+                                  cudaDataType u_type, void* u_data, int64_t ldu, cudaDataType vt_type, void*,
+                                  int64_t ldvt, cudaDataType compute_type, void* device, size_t device_bytes,
+                                  void* host, size_t host_bytes, int* info) {
+  for (const cudaDataType type : {a_type, s_type, u_type, vt_type, compute_type}) {
+    require(type == CUDA_R_64F, "the data types must agree");
+  }
+  require(m >= n && ldvt >= n, "gesvd needs at least as many rows as columns, and ldvt >= n");
+  require(left_job == 'S' && right_job == 'N', "the stand-in for gesvd computes only the thin left vectors");
+  const DeviceMatrix a(static_cast<double*>(a_data), m, n, lda);
+  const DeviceMatrix u(static_cast<double*>(u_data), m, n, ldu);
+  const DeviceMatrix values(static_cast<double*>(s_data), n, 1, n);
+  require(!u.overlaps(a), "the singular vectors must not overlap the matrix");
+  return run(handle, n, {device, device_bytes, host, host_bytes, info}, [=](int* status) {
+    const int real_count = 5 * a.columns + a.rows;
+    std::vector<double> reals(real_count);
+    dgesvd_("S", "N", &a.rows, &a.columns, a.data, &a.stride, values.data, u.data, &u.stride, nullptr,
+            &a.columns, reals.data(), &real_count, status);
+  });
+}

@@ -2,6 +2,21 @@
 
 namespace greedy::test {
 
+namespace {
+
+long double kernel_value(const Kernel& kernel, long double exponent, long double affine) {
+  switch (kernel.family) {
+    case KernelFamily::gaussian: return std::exp(-exponent);
+    case KernelFamily::multiscale:
+      return (std::exp(-exponent) + std::exp(-exponent / 10) + std::exp(-exponent / 100)) / 3;
+    case KernelFamily::cosine: return std::cos(affine);
+    case KernelFamily::polynomial: break;
+  }
+  return std::pow(affine, kernel.degree);
+}
+
+}  // namespace
+
 MatrixXd random_matrix(Index rows, Index columns, unsigned seed) {
   std::mt19937 random(seed);
   MatrixXd matrix(rows, columns);
@@ -21,9 +36,8 @@ MatrixXd textbook_kernel(const Kernel& kernel, const MatrixXd& x, const MatrixXd
         distance += gap * gap;
         product += static_cast<long double>(x(i, k)) * z(j, k);
       }
-      matrix(i, j) = static_cast<double>(kernel.family == KernelFamily::gaussian
-                                             ? std::exp(-gamma * distance)
-                                             : std::pow(kernel.offset + gamma * product, kernel.degree));
+      matrix(i, j) =
+          static_cast<double>(kernel_value(kernel, gamma * distance, kernel.offset + gamma * product));
     }
   }
   return matrix;

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace greedy::cli {
+
+/// While one lives, the first Ctrl-C or SIGTERM only asks the command to wind up. A second ends the program.
+class InterruptGuard {
+ public:
+  InterruptGuard();
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+  ~InterruptGuard();
+
+  static bool interrupted();
+};
+
+}  // namespace greedy::cli

@@ -1,0 +1,299 @@
+#include <fmt/format.h>
+
+#include <chrono>
+#include <csignal>
+#include <exception>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/progress.hpp"
+#include "cli/report.hpp"
+#include "greedy/greedy.hpp"
+#include "io/columns.hpp"
+#include "io/table_stream.hpp"
+
+namespace greedy::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Under this mean |phi|^2, the rows are far from every landmark.
+constexpr double kCollapsedCoverage = 0.05;
+
+struct StreamArguments {
+  std::string data;
+  std::optional<std::string> output;
+  std::optional<std::string> resume;
+  std::optional<std::string> predictions;
+  std::optional<std::string> landmarks;
+  std::vector<std::string> targets;
+  OnlineMethod method{};
+  KernelArguments kernel;
+  std::string drift = "auto";
+  Ftl options;
+  bool sets_learner = false;
+  CommonOptions common;
+};
+
+OnlineOptions for_method(const Ftl& options, OnlineMethod method) {
+  switch (method) {
+    case OnlineMethod::sokr: return options.as<OnlineMethod::sokr>();
+    case OnlineMethod::fokr: return options.as<OnlineMethod::fokr>();
+    case OnlineMethod::nogd: return options.as<OnlineMethod::nogd>();
+    case OnlineMethod::sketched_ftl: return options.as<OnlineMethod::sketched_ftl>();
+    case OnlineMethod::ftl: break;
+  }
+  return options;
+}
+
+/// Up to the first bad one.
+Index count_rows(const std::string& path) {
+  Index rows = 0;
+  try {
+    TableStream stream(path);
+    while (const std::optional<Table> table = stream.next()) rows += table->rows();
+  } catch (const FileError&) {
+    return std::max<Index>(rows, 1);
+  }
+  return rows;
+}
+
+OnlineRegressor create_learner(Context& context, const StreamArguments& arguments, const TableSchema& schema,
+                               Index features, Index outputs) {
+  Ftl options = arguments.options;
+  options.kernel =
+      arguments.kernel.make(arguments.kernel.gamma ? KernelFamily::gaussian : KernelFamily::multiscale);
+  options.outputs = outputs;
+  options.seed = arguments.common.seed;
+  if (arguments.drift != "auto") options.drift = std::stod(arguments.drift);
+  if (options.published && !options.step && !options.expected_rows &&
+      std::filesystem::is_regular_file(arguments.data)) {
+    options.expected_rows = count_rows(arguments.data);
+  }
+  std::optional<Table> landmarks;
+  if (arguments.landmarks) {
+    landmarks = split_columns(read_table(*arguments.landmarks), schema, features, outputs).x;
+    options.landmarks = landmarks->view();
+  }
+  OnlineRegressor learner(context, features, for_method(options, arguments.method));
+  learner.set_schema(schema);
+  return learner;
+}
+
+OnlineState settings_of(const OnlineRegressor& learner) {
+  OnlineState state = learner.state();
+  std::erase_if(state, [](const auto& entry) { return !entry.first.starts_with("settings."); });
+  return state;
+}
+
+class StreamRun {
+ public:
+  explicit StreamRun(const StreamArguments& arguments)
+      : arguments_(arguments), context_(arguments.common.context), display_(arguments.common.quiet) {
+    if (!arguments.resume) return;
+    learner_ = resume(context_, *arguments.resume);
+    schema_ = learner_->snapshot().parameters().schema;
+    if (arguments.sets_learner &&
+        settings_of(*learner_) != settings_of(create_learner(context_, arguments, schema_,
+                                                             learner_->features(), learner_->outputs()))) {
+      throw SettingError("the settings differ from the checkpoint's; leave them out with --resume");
+    }
+  }
+
+  /// Whatever ends the stream, what was learned until then is saved.
+  void run() {
+    std::exception_ptr failure;
+    try {
+      TableStream stream(arguments_.data, InterruptGuard::interrupted);
+      while (const std::optional<Table> table = stream.next()) learn(*table);
+      if (rows_ == 0 && !InterruptGuard::interrupted())
+        throw FileError(arguments_.data + ": it has no rows of data");
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+    display_.clear();
+    if (rows_ > 0 && arguments_.output) {
+      save(*learner_, *arguments_.output);
+      if (failure || InterruptGuard::interrupted()) {
+        arguments_.common.notice(
+            fmt::format("The first {} rows were learned, and saved in {}.", rows_, *arguments_.output));
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+    if (rows_ == 0) throw Error("interrupted before the first row");
+    report();
+  }
+
+ private:
+  void begin(const Table& table) {
+    if (table.starts_with_column_numbers()) arguments_.common.notice(kCountingRowNotice);
+    if (!learner_) {
+      schema_ = describe_columns(table, arguments_.targets);
+      const Index outputs = std::ssize(schema_.target_positions);
+      const Clock::time_point start = Clock::now();
+      learner_ = create_learner(context_, arguments_, schema_, table.columns - outputs, outputs);
+      learning_ += Clock::now() - start;
+    } else if (!arguments_.targets.empty()) {
+      const TableSchema named = describe_columns(table, arguments_.targets);
+      const bool by_name = !named.target_names.empty() && !schema_.target_names.empty();
+      if (by_name ? named.target_names != schema_.target_names
+                  : named.target_positions != schema_.target_positions) {
+        throw SettingError("--target differs from the checkpoint's");
+      }
+    }
+  }
+
+  void learn(const Table& table) {
+    if (rows_ == 0) begin(table);
+    const Dataset rows = split_columns(table, schema_, learner_->features(), learner_->outputs());
+    if (!rows.y) throw DataError(table.source + " lacks the target column");
+
+    // Short pieces keep Ctrl-C prompt. One with a bad row is refused whole, and then taken row by row.
+    Index piece = 1024;
+    for (Index first = 0; first < table.rows() && !InterruptGuard::interrupted();) {
+      const Index count = std::min(piece, table.rows() - first);
+      try {
+        learn(rows.x.view().row_range(first, count), rows.y->view().row_range(first, count));
+        first += count;
+      } catch (const DataError&) {
+        if (std::exchange(piece, 1) > 1) continue;
+        throw DataError(fmt::format(
+            "{}: data row {} has a value too large for these settings; rescale the data, or lower --gamma",
+            table.source, rows_ + 1));
+      }
+    }
+    display_.show(std::chrono::duration<double>(Clock::now() - started_).count(),
+                  [&] { return fmt::format("{} rows  mean loss {:.4g}", rows_, mean_loss()); });
+  }
+
+  void learn(View x, View y) {
+    predictions_.resize(y.rows * y.columns);
+    const Clock::time_point start = Clock::now();
+    learner_->predict_then_learn(x, y, row_major(predictions_.data(), y.rows, y.columns));
+    learning_ += Clock::now() - start;
+
+    const auto* targets = static_cast<const double*>(y.data);
+    for (std::size_t i = 0; i < predictions_.size(); ++i) loss_ += std::pow(predictions_[i] - targets[i], 2);
+    rows_ += y.rows;
+    if (arguments_.predictions) write_predictions();
+    if (!collapsed_ && arguments_.kernel.family != KernelFamily::polynomial &&
+        learner_->coverage() < kCollapsedCoverage) {
+      collapsed_ = true;
+      display_.clear();
+      arguments_.common.notice(fmt::format(
+          "By row {} the stream is far from all of its landmarks, so its features tell the learner little. "
+          "Consider a smaller --gamma, --landmarks or --feature-map fourier.",
+          rows_));
+    }
+  }
+
+  void write_predictions() {
+    if (!file_.is_open()) {
+      const bool to_standard_output = arguments_.predictions == "-";
+      file_.open(to_standard_output ? "/dev/stdout" : *arguments_.predictions,
+                 to_standard_output ? std::ios::app : std::ios::trunc);
+      file_ << prediction_header(schema_, learner_->outputs());
+    }
+    if (!(file_ << prediction_lines(predictions_, learner_->outputs()) << std::flush)) {
+      throw FileError("cannot write the predictions to " + *arguments_.predictions);
+    }
+  }
+
+  [[nodiscard]] double mean_loss() const { return loss_ / static_cast<double>(rows_ * learner_->outputs()); }
+
+  void report() const {
+    Report report{{"method", name(learner_->method())},
+                  {"device", name(learner_->device())},
+                  {"rows", rows_},
+                  {"total_rows", learner_->rows_seen()}};
+    report.update(describe(learner_->snapshot()));
+    report.update({{"mean_loss", mean_loss()}, {"learn_seconds", learning_.count()}});
+    print(report, arguments_.common.json, arguments_.predictions == "-" ? stderr : stdout);
+  }
+
+  const StreamArguments& arguments_;
+  Context context_;
+  ProgressDisplay display_;
+  std::optional<OnlineRegressor> learner_;
+  TableSchema schema_;
+  std::vector<double> predictions_;
+  std::ofstream file_;
+  Index rows_ = 0;
+  double loss_ = 0;
+  bool collapsed_ = false;
+  Clock::time_point started_ = Clock::now();
+  std::chrono::duration<double> learning_{};
+};
+
+void stream_command(const StreamArguments& arguments) {
+  const std::optional<std::string> data = arguments.data == "-" ? "/dev/stdin" : arguments.data;
+  if (arguments.output) check_output_file(*arguments.output, {data, arguments.landmarks});
+  if (arguments.predictions && arguments.predictions != "-") {
+    if (arguments.predictions == arguments.output)
+      throw SettingError("-o and --predictions name the same file");
+    check_output_file(*arguments.predictions,
+                      {data, arguments.landmarks, arguments.resume, arguments.output});
+  }
+  std::signal(SIGPIPE, SIG_IGN);  // A reader that goes away must not cost the checkpoint.
+  const InterruptGuard guard;
+  StreamRun(arguments).run();
+}
+
+void add_learner_options(CLI::App& command, StreamArguments& arguments) {
+  using enum OnlineMethod;
+  Ftl& options = arguments.options;
+  command.option_defaults()->group("Learner");
+  add_choice(command, "--method", arguments.method, {ftl, sokr, fokr, nogd, sketched_ftl}, "The algorithm");
+  add_kernel_options(command, arguments.kernel, "multiscale, or gaussian with --gamma");
+  command.add_option("--budget", options.budget,
+                     "The most landmarks, or the number of Fourier features [256]");
+  add_choice(command, "--feature-map", options.feature_map, {FeatureMap::nystroem, FeatureMap::fourier},
+             "The features");
+  command.add_option("--landmarks", arguments.landmarks, "Use these rows, not the stream's first")
+      ->type_name("FILE");
+  command.add_option("--sketch-size", options.sketch_size, "For sokr and sketched-ftl [16]");
+  command.add_option("--step", options.step, "For nogd [0.3], fokr and sokr [1]");
+  command.add_option("--ridge", options.ridge, "For ftl and sketched-ftl [0.1]");
+  command
+      .add_option("--drift", arguments.drift, "For ftl: the weights' variance per row [auto: a mix of three]")
+      ->check(CLI::Number | CLI::IsMember({"auto"}));
+  command.add_flag("--published", options.published, "SOKR as in the paper, which diverges on long streams");
+  command.add_option("--expected-rows", options.expected_rows,
+                     "With --published, the paper's T [the file's rows]");
+  command.add_flag("--no-intercept{false}", options.fit_intercept, "Learn no intercept");
+}
+
+}  // namespace
+
+void add_stream(CLI::App& app) {
+  const auto arguments = std::make_shared<StreamArguments>();
+  CLI::App& command =
+      *app.add_subcommand("stream", "Learn from a stream, predicting each row before its target");
+  command.add_option("DATA", arguments->data, "A CSV file, a .npy array, or - for standard input")
+      ->required();
+  command.add_option("-o,--output", arguments->output, "Where to save a checkpoint")->type_name("CHECKPOINT");
+  command.add_option("--resume", arguments->resume, "Go on from this checkpoint")->type_name("CHECKPOINT");
+  command
+      .add_option("--predictions", arguments->predictions, "Write them as rows arrive; - is standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--target", arguments->targets,
+                  "A name, or a number from 1; may be repeated [the last column]")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  add_learner_options(command, *arguments);
+  add_common_options(command, arguments->common);
+  command.callback([arguments, &command] {
+    const auto sets_learner = [](const CLI::Option* option) {
+      return option->get_group() == "Learner" && option->count() > 0;
+    };
+    arguments->sets_learner = std::ranges::any_of(command.get_options(), sets_learner);
+    stream_command(*arguments);
+  });
+}
+
+}  // namespace greedy::cli

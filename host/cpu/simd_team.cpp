@@ -1,0 +1,122 @@
+// The team of "backend/routines.hpp" on one thread's vector unit.
+#include <algorithm>
+
+#include "cpu/simd.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd_team.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace greedy::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<double, 8>;
+using Value = hn::Vec<Tag>;
+constexpr Index kLanes = hn::MaxLanes(Tag{});
+
+/// Up to one vector of a short array, whose end must not be passed.
+class Tail {
+ public:
+  explicit Tail(Index count) : count_(count) {}
+
+  HWY_INLINE Value load(const double* from) const {
+    if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::MaskedLoad(hn::FirstN(Tag{}, count_), Tag{}, from);
+    double padded[kLanes] = {};
+    std::copy_n(from, count_, padded);
+    return hn::LoadU(Tag{}, padded);
+  }
+
+  HWY_INLINE void store(Value value, double* to) const {
+    if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::BlendedStore(value, hn::FirstN(Tag{}, count_), Tag{}, to);
+    double padded[kLanes];
+    hn::StoreU(value, Tag{}, padded);
+    std::copy_n(padded, count_, to);
+  }
+
+ private:
+  Index count_;
+};
+
+struct Whole {
+  static HWY_INLINE Value load(const double* from) { return hn::LoadU(Tag{}, from); }
+  static HWY_INLINE void store(Value value, double* to) { hn::StoreU(value, Tag{}, to); }
+};
+
+/// Calls body(first, access) on each vector of an array.
+template <class Body>
+HWY_INLINE void for_each_vector(Index count, Body body) {
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) body(i, Whole{});
+  if (i < count) body(i, Tail(count - i));
+}
+
+struct SimdTeam {
+  template <class Body>
+  static void each(Index count, Body body) {
+#pragma omp simd
+    for (Index i = 0; i < count; ++i) body(i);
+  }
+
+  static double dot(Index count, const double* a, const double* b) {
+    Value sum = hn::Zero(Tag{});
+    for_each_vector(count, [&](Index i, auto access)
+                               HWY_ATTR { sum = hn::MulAdd(access.load(a + i), access.load(b + i), sum); });
+    return hn::GetLane(hn::SumOfLanes(Tag{}, sum));
+  }
+
+  template <class Use>
+  static void dot_columns(Index rows, Index columns, Elements<const double> a, const double* x, Use use) {
+    for (Index j = 0; j < columns; ++j) use(j, dot(rows, &a(0, j), x));
+  }
+
+  static void combine(Index rows, Index columns, double alpha, Elements<const double> a, const double* x,
+                      double beta, double* out) {
+    for_each_vector(rows, [&](Index i, auto access) HWY_ATTR {
+      // Two sums, to hide the latency of each.
+      Value even = hn::Zero(Tag{});
+      Value odd = even;
+      Index j = 0;
+      for (; j + 2 <= columns; j += 2) {
+        even = hn::MulAdd(access.load(&a(i, j)), hn::Set(Tag{}, x[j]), even);
+        odd = hn::MulAdd(access.load(&a(i, j + 1)), hn::Set(Tag{}, x[j + 1]), odd);
+      }
+      if (j < columns) even = hn::MulAdd(access.load(&a(i, j)), hn::Set(Tag{}, x[j]), even);
+      const Value sum = hn::Mul(hn::Add(even, odd), hn::Set(Tag{}, alpha));
+      access.store(beta == 0 ? sum : hn::MulAdd(access.load(out + i), hn::Set(Tag{}, beta), sum), out + i);
+    });
+  }
+
+  static void add_outer(Index size, const double* x, Elements<double> a) {
+    for_each_vector(size, [&](Index i, auto access) HWY_ATTR {
+      const Value part = access.load(x + i);
+      for (Index j = 0; j < size; ++j) {
+        access.store(hn::MulAdd(part, hn::Set(Tag{}, x[j]), access.load(&a(i, j))), &a(i, j));
+      }
+    });
+  }
+};
+
+}  // namespace
+
+HWY_FLATTEN void run_on_team(const Routine& routine) {
+  std::visit([](const auto& rounds) HWY_ATTR { rounds(SimdTeam{}); }, routine);
+}
+
+}  // namespace greedy::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace greedy::cpu {
+
+HWY_EXPORT(run_on_team);
+
+void run_routine(const Routine& routine) { HWY_DYNAMIC_DISPATCH(run_on_team)(routine); }
+
+}  // namespace greedy::cpu
+#endif
