@@ -21,7 +21,7 @@ struct ProductKernel {
 template <class T, bool kMirror, class KernelFormula>
 ProductKernel<T, KernelFormula> pick_kernel(Index features, Entries entries) {
   const auto narrow = [](auto function) {
-    return ProductKernel<T, KernelFormula>{function, kWarp, Narrow<T>::kPoints, 16};
+    return ProductKernel<T, KernelFormula>{function, kWarp, Narrow<T>::kPoints, 12};
   };
   // Squares are needed once per fit or for a sample. The narrow loop is too tight to carry their branch.
   if (entries == Entries::plain) {

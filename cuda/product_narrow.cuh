@@ -14,7 +14,7 @@ struct Narrow {
 };
 
 /// Resident blocks per multiprocessor: as many as leave room for the rows in registers, without spills.
-constexpr int narrow_blocks(int features) { return features <= 3 ? 16 : features <= 5 ? 12 : 8; }
+constexpr int narrow_blocks(int features) { return features <= 5 ? 12 : 8; }
 
 /// Zero in the features that it lacks, and past the end.
 template <class T, int kFeatures>

@@ -121,10 +121,9 @@ void transfer(OnlineSettings& settings, StateTransfer state) {
 double largest_feature(const OnlineSettings& settings) {
   const Kernel& kernel = settings.kernel;
   if (kernel.family != KernelFamily::polynomial) return kLargestStreamValue;
-  // Recursive least squares subtracts nearly all of 1 / ridge from P. With kernel(x, x) much above this,
-  // rounding would leave P indefinite.
-  const double largest_kernel = settings.method == OnlineMethod::ftl
-                                    ? 1e13 * std::min(settings.ridge, 1 / (1 + settings.drift.value_or(0)))
+  // With kernel(x, x) much above this, the ridge would be lost in the rounding of recursive least squares.
+  const double largest_kernel = settings.follows_leader()
+                                    ? 1e12 * std::min(settings.ridge, 1 / (1 + settings.drift.value_or(0)))
                                     : kLargestStreamValue;
   const double largest_product =
       std::pow(std::min(largest_kernel, kLargestStreamValue), 1.0 / kernel.degree) - kernel.offset;

@@ -1,7 +1,6 @@
 #include "cli/common_options.hpp"
 
 #include <cstdio>
-#include <filesystem>
 
 #include "greedy/error.hpp"
 #include "io/files.hpp"
@@ -42,7 +41,7 @@ void add_kernel_options(CLI::App& command, KernelArguments& kernel, const std::s
 
 void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs) {
   for (const std::optional<std::string>& input : inputs) {
-    if (std::error_code absent; input && std::filesystem::equivalent(*input, output, absent)) {
+    if (input && same_file(*input, output)) {
       throw SettingError("the output would overwrite the input " + *input);
     }
   }

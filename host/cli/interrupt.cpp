@@ -9,8 +9,10 @@ namespace {
 std::atomic<bool> requested = false;
 
 void handle_with(void (*handler)(int)) {
-  std::signal(SIGINT, handler);
-  std::signal(SIGTERM, handler);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a hangup stays ignored.
+    if (std::signal(number, handler) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
+  }
 }
 
 }  // namespace

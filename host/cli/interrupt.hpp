@@ -2,7 +2,8 @@
 
 namespace greedy::cli {
 
-/// While one lives, the first Ctrl-C or SIGTERM only asks the command to wind up. A second ends the program.
+/// While one lives, the first Ctrl-C, SIGTERM or hangup only asks the command to wind up. A second ends the
+/// program.
 class InterruptGuard {
  public:
   InterruptGuard();

@@ -5,6 +5,7 @@
 #include <exception>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -14,6 +15,7 @@
 #include "cli/report.hpp"
 #include "greedy/greedy.hpp"
 #include "io/columns.hpp"
+#include "io/files.hpp"
 #include "io/table_stream.hpp"
 
 namespace greedy::cli {
@@ -69,7 +71,7 @@ OnlineRegressor create_learner(Context& context, const StreamArguments& argument
       arguments.kernel.make(arguments.kernel.gamma ? KernelFamily::gaussian : KernelFamily::multiscale);
   options.outputs = outputs;
   options.seed = arguments.common.seed;
-  if (arguments.drift != "auto") options.drift = std::stod(arguments.drift);
+  if (arguments.drift != "auto") options.drift = std::strtod(arguments.drift.c_str(), nullptr);
   if (options.published && !options.step && !options.expected_rows &&
       std::filesystem::is_regular_file(arguments.data)) {
     options.expected_rows = count_rows(arguments.data);
@@ -97,11 +99,7 @@ class StreamRun {
     if (!arguments.resume) return;
     learner_ = resume(context_, *arguments.resume);
     schema_ = learner_->snapshot().parameters().schema;
-    if (arguments.sets_learner &&
-        settings_of(*learner_) != settings_of(create_learner(context_, arguments, schema_,
-                                                             learner_->features(), learner_->outputs()))) {
-      throw SettingError("the settings differ from the checkpoint's; leave them out with --resume");
-    }
+    if (arguments.sets_learner) check_same_settings();
   }
 
   /// Whatever ends the stream, what was learned until then is saved.
@@ -129,6 +127,21 @@ class StreamRun {
   }
 
  private:
+  void check_same_settings() {
+    OnlineState saved = settings_of(*learner_);
+    StreamArguments asked = arguments_;
+    // T was the length of the first file, not of this one.
+    if (asked.options.published && !asked.options.step && !asked.options.expected_rows)
+      asked.options.step = saved["settings.step"][0];
+    OnlineState given =
+        settings_of(create_learner(context_, asked, schema_, learner_->features(), learner_->outputs()));
+    if (given == saved) return;
+    std::erase_if(given, [&](const auto& entry) { return saved[entry.first] == entry.second; });
+    throw SettingError(
+        fmt::format("the settings differ from the checkpoint's{}; leave them out with --resume",
+                    given.empty() ? "" : " (" + given.begin()->first + ")"));
+  }
+
   void begin(const Table& table) {
     if (table.starts_with_column_numbers()) arguments_.common.notice(kCountingRowNotice);
     if (!learner_) {
@@ -148,7 +161,10 @@ class StreamRun {
   }
 
   void learn(const Table& table) {
-    if (rows_ == 0) begin(table);
+    if (rows_ == 0) {
+      begin(table);
+      watches_coverage_ = learner_->snapshot().parameters().kernel.family != KernelFamily::polynomial;
+    }
     const Dataset rows = split_columns(table, schema_, learner_->features(), learner_->outputs());
     if (!rows.y) throw DataError(table.source + " lacks the target column");
 
@@ -159,11 +175,11 @@ class StreamRun {
       try {
         learn(rows.x.view().row_range(first, count), rows.y->view().row_range(first, count));
         first += count;
-      } catch (const DataError&) {
+      } catch (const DataError& error) {
         if (std::exchange(piece, 1) > 1) continue;
-        throw DataError(fmt::format(
-            "{}: data row {} has a value too large for these settings; rescale the data, or lower --gamma",
-            table.source, rows_ + 1));
+        const std::string_view cause = error.what();
+        throw DataError(fmt::format("{}: data row {}: {}", table.source, rows_ + 1,
+                                    cause.substr(0, cause.find(", at row"))));
       }
     }
     display_.show(std::chrono::duration<double>(Clock::now() - started_).count(),
@@ -180,9 +196,8 @@ class StreamRun {
     for (std::size_t i = 0; i < predictions_.size(); ++i) loss_ += std::pow(predictions_[i] - targets[i], 2);
     rows_ += y.rows;
     if (arguments_.predictions) write_predictions();
-    if (!collapsed_ && arguments_.kernel.family != KernelFamily::polynomial &&
-        learner_->coverage() < kCollapsedCoverage) {
-      collapsed_ = true;
+    if (watches_coverage_ && learner_->coverage() < kCollapsedCoverage) {
+      watches_coverage_ = false;
       display_.clear();
       arguments_.common.notice(fmt::format(
           "By row {} the stream is far from all of its landmarks, so its features tell the learner little. "
@@ -192,15 +207,16 @@ class StreamRun {
   }
 
   void write_predictions() {
-    if (!file_.is_open()) {
-      const bool to_standard_output = arguments_.predictions == "-";
-      file_.open(to_standard_output ? "/dev/stdout" : *arguments_.predictions,
-                 to_standard_output ? std::ios::app : std::ios::trunc);
-      file_ << prediction_header(schema_, learner_->outputs());
+    std::string text = prediction_lines(predictions_, learner_->outputs());
+    if (out_ == nullptr) {
+      const std::string& path = *arguments_.predictions;
+      const bool standard = path == "-" || is_standard_output(path);
+      if (!standard) file_.open(path);
+      out_ = standard ? &std::cout : &file_;
+      text.insert(0, prediction_header(schema_, learner_->outputs()));
     }
-    if (!(file_ << prediction_lines(predictions_, learner_->outputs()) << std::flush)) {
+    if (!(*out_ << text << std::flush))
       throw FileError("cannot write the predictions to " + *arguments_.predictions);
-    }
   }
 
   [[nodiscard]] double mean_loss() const { return loss_ / static_cast<double>(rows_ * learner_->outputs()); }
@@ -212,7 +228,7 @@ class StreamRun {
                   {"total_rows", learner_->rows_seen()}};
     report.update(describe(learner_->snapshot()));
     report.update({{"mean_loss", mean_loss()}, {"learn_seconds", learning_.count()}});
-    print(report, arguments_.common.json, arguments_.predictions == "-" ? stderr : stdout);
+    print(report, arguments_.common.json, out_ == &std::cout ? stderr : stdout);
   }
 
   const StreamArguments& arguments_;
@@ -222,9 +238,10 @@ class StreamRun {
   TableSchema schema_;
   std::vector<double> predictions_;
   std::ofstream file_;
+  std::ostream* out_ = nullptr;
   Index rows_ = 0;
   double loss_ = 0;
-  bool collapsed_ = false;
+  bool watches_coverage_ = false;
   Clock::time_point started_ = Clock::now();
   std::chrono::duration<double> learning_{};
 };
@@ -233,10 +250,9 @@ void stream_command(const StreamArguments& arguments) {
   const std::optional<std::string> data = arguments.data == "-" ? "/dev/stdin" : arguments.data;
   if (arguments.output) check_output_file(*arguments.output, {data, arguments.landmarks});
   if (arguments.predictions && arguments.predictions != "-") {
-    if (arguments.predictions == arguments.output)
+    if (arguments.output && same_file(*arguments.predictions, *arguments.output))
       throw SettingError("-o and --predictions name the same file");
-    check_output_file(*arguments.predictions,
-                      {data, arguments.landmarks, arguments.resume, arguments.output});
+    check_output_file(*arguments.predictions, {data, arguments.landmarks, arguments.resume});
   }
   std::signal(SIGPIPE, SIG_IGN);  // A reader that goes away must not cost the checkpoint.
   const InterruptGuard guard;

@@ -32,12 +32,6 @@ bool write_all(const File& file, std::string_view content) {
          std::fflush(file.get()) == 0;
 }
 
-/// Such as /dev/stdout, which may lead to a file that the shell opened for appending.
-bool is_standard_output(const fs::path& path) {
-  std::error_code ignored;
-  return fs::equivalent(path, "/dev/stdout", ignored);
-}
-
 bool is_special(const fs::path& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored) || is_standard_output(path);
@@ -52,6 +46,17 @@ fs::path resolve(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_standard_output(const fs::path& path) {
+  std::error_code ignored;
+  return fs::equivalent(path, "/dev/stdout", ignored);
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::exists(a, absent) || fs::exists(b, absent) ? fs::equivalent(a, b, absent)
+                                                        : resolve(a) == resolve(b);
+}
 
 std::string read_file(const fs::path& path) {
   const File file = open(path, "rb");

@@ -44,7 +44,7 @@ void ConstantFeatures::set_scale(Index feature, const RunningSpread& seen) {
 }
 
 ConstantFeatures::Watched ConstantFeatures::watch(Matrix<double> x) {
-  if (bounds_.rows() == 0) return {x.rows(), false};
+  if (!any()) return {x.rows(), false};
   if (std::ranges::none_of(since_move_, [](const RunningSpread& seen) { return seen.count > 0; })) {
     const reductions::FindMove find{x, x.rows(), x.columns(), bounds_.column(0), bounds_.column(1)};
     const Index still = x.rows() - static_cast<Index>(backend_.reduce(x.rows(), find).largest);

@@ -30,6 +30,8 @@ class ConstantFeatures {
   /// Call this whenever the scaling has been set.
   void refresh();
 
+  [[nodiscard]] bool any() const { return bounds_.rows() > 0; }
+
   struct Watched {
     Index rows;     ///< The batch ends here.
     bool rescaled;  ///< The scaling has changed, for the rows after it.

@@ -18,6 +18,7 @@ class NystroemFeatures final : public Features {
   NystroemFeatures(Backend& backend, const OnlineSettings& settings, Buffer<double> landmarks)
       : Features(backend, settings),
         may_grow_(settings.collects_support()),
+        limit_(settings.budget),
         given_(std::move(landmarks)),
         inverse_(zeros(backend, settings.budget, settings.budget)),
         values_(backend, settings.budget, backend.traits().batch_rows),
@@ -34,6 +35,17 @@ class NystroemFeatures final : public Features {
 
   [[nodiscard]] Matrix<const double> waiting_landmarks() const override { return given_; }
 
+  void ration_landmarks(bool constants_remain) override {
+    const Index budget = inverse_.rows();
+    if (!constants_remain || !may_grow_) {
+      limit_ = budget;
+    } else if (count_ == 0) {
+      limit_ = budget - budget / 8;
+    } else if (count_ == limit_) {
+      limit_ += ceil_div(budget - limit_, 2);
+    }
+  }
+
   void map(Matrix<const double> x, Matrix<double> phi) override { map_and_embed(x, phi); }
 
   Index map_and_grow(Matrix<const double> x, Matrix<double> phi) override {
@@ -44,7 +56,8 @@ class NystroemFeatures final : public Features {
   }
 
   void transfer(StateTransfer& state) override {
-    state.field("landmarks.count", count_, inverse_.rows());
+    state.field("landmarks.limit", limit_, inverse_.rows());
+    state.field("landmarks.count", count_, limit_);
     state.field("landmarks.rows", backend_, centers_.head(count_));
     state.field("landmarks.inverse_factor", backend_, inverse_.corner(count_));
     if (may_grow_ || count_ > 0) return;
@@ -67,7 +80,7 @@ class NystroemFeatures final : public Features {
   /// Maps rows, and admits landmarks from them, up to the one that fills the budget. Returns how many.
   Index grow(Matrix<const double> x, Matrix<double> phi) {
     Index first = 0;
-    while (first < x.rows() && count_ < inverse_.rows()) {
+    while (first < x.rows() && count_ < limit_) {
       const Index rows = std::min(kGrowthRows, x.rows() - first);
       first += admit(x.row_range(first, rows), phi.column_range(first, rows));
     }
@@ -77,8 +90,7 @@ class NystroemFeatures final : public Features {
   Index admit(Matrix<const double> x, Matrix<double> phi) {
     const Matrix<const double> points = map_and_embed(x, phi);
     backend_.kernel_block({embedding_->form(), points, points}, among_rows_.corner(x.rows()));
-    backend_.run(
-        routines::AdmitLandmarks{x.rows(), count_, inverse_.rows(), among_rows_, phi, inverse_, admitted_});
+    backend_.run(routines::AdmitLandmarks{x.rows(), count_, limit_, among_rows_, phi, inverse_, admitted_});
 
     std::array<Index, kGrowthRows + 1> admitted{};
     backend_.download(Elements(admitted_).data, admitted.data(), (x.rows() + 1) * kSizeOf<Index>);
@@ -86,7 +98,7 @@ class NystroemFeatures final : public Features {
     gather_rows(backend_, x, admitted_.row_range(1, added), centers_.row_range(count_, added));
     gather_rows(backend_, points, admitted_.row_range(1, added), points_.row_range(count_, added));
     count_ += added;
-    return count_ == inverse_.rows() ? admitted[added] + 1 : x.rows();
+    return count_ == limit_ ? admitted[added] + 1 : x.rows();
   }
 
   void to_coefficients(Matrix<const double> weights, Matrix<double> coefficients) const override {
@@ -94,6 +106,7 @@ class NystroemFeatures final : public Features {
   }
 
   bool may_grow_;
+  Index limit_;  ///< The part of the budget that may be used so far.
   Buffer<double> given_;
   Buffer<double> inverse_;  ///< R^-1, and zero beyond the landmarks so far.
   Buffer<double> values_;

@@ -24,6 +24,10 @@ class Features {
   /// Landmarks that the caller gave, until `set_scaling` has taken them in.
   [[nodiscard]] virtual Matrix<const double> waiting_landmarks() const { return {}; }
 
+  /// Call this after a new scaling. Landmarks can say nothing about a feature that was constant when they
+  /// were chosen, so part of the budget is kept back while there are such features, and let go as they move.
+  virtual void ration_landmarks(bool /*constants_remain*/) {}
+
   virtual void map(Matrix<const double> x, Matrix<double> phi) = 0;
 
   /// The same for rows that are being learned, from which the map itself may grow.

@@ -38,7 +38,7 @@ class Learner {
 
   /// Predicts and then learns each row in turn.
   virtual void learn(const Batch& batch) = 0;
-  /// The same while the feature map is still growing.
+  /// The same in the support phase, while the feature map first grows.
   virtual void learn_support(const Batch& batch) = 0;
 
   virtual void transfer(StateTransfer& state) { state.field("weights", backend_, weights_); }

@@ -27,6 +27,9 @@ struct OnlineSettings {
 
   /// The length of phi.
   [[nodiscard]] Index size() const { return budget + (fit_intercept ? 1 : 0); }
+  [[nodiscard]] bool follows_leader() const {
+    return method == OnlineMethod::ftl || method == OnlineMethod::sketched_ftl;
+  }
   /// Whether the stream's own first rows become the landmarks.
   [[nodiscard]] bool collects_support() const {
     return feature_map == FeatureMap::nystroem && !given_landmarks;

@@ -7,12 +7,8 @@
 namespace greedy {
 namespace {
 
-std::unique_ptr<Learner> make_learner(Backend& backend, const OnlineSettings& settings) {
-  const bool follows_leader =
-      settings.method == OnlineMethod::ftl || settings.method == OnlineMethod::sketched_ftl;
-  return follows_leader ? make_least_squares_learner(backend, settings)
-                        : make_gradient_learner(backend, settings);
-}
+/// The support phase ends after this many budgets of rows, even if the landmarks are still growing.
+constexpr Index kLongestSupportPhase = 4;
 
 template <class Void>
 BasicView<Void> from_row(BasicView<Void> view, Index first) {
@@ -27,7 +23,8 @@ Stream::Stream(Backend& backend, const OnlineSettings& settings, Buffer<double> 
       scaling_(ScaledKernel::unscaled(settings.kernel, settings.features)),
       constants_(backend, scaling_),
       features_(make_features(backend, settings, std::move(landmarks))),
-      learner_(make_learner(backend, settings)),
+      learner_(settings.follows_leader() ? make_least_squares_learner(backend, settings)
+                                         : make_gradient_learner(backend, settings)),
       offsets_(zeros(backend, settings.outputs)),
       x_(backend),
       y_(backend, backend.traits().batch_rows, settings.outputs),
@@ -52,8 +49,9 @@ void Stream::learn(View x, View y, std::optional<MutableView> predictions) {
 Index Stream::warm_up(View x, View y, std::optional<MutableView> predictions) {
   const Index count = std::min(x.rows, WarmUp::kRows - warm_up_->rows());
   for (Index i = 0; i < count; ++i) {
-    if (predictions) predict(x.row_range(i, 1), predictions->row_range(i, 1));
-    warm_up_->add(backend_, x.row_range(i, 1), y.row_range(i, 1));
+    const std::vector<double> mean = warm_up_->mean();
+    warm_up_->add(backend_, x.row_range(i, 1), y.row_range(i, 1));  // First, since y may be `predictions`.
+    if (predictions) copy(backend_, View(mean).transposed(), predictions->row_range(i, 1));
   }
   if (warm_up_->rows() < WarmUp::kRows) return count;
 
@@ -62,6 +60,7 @@ Index Stream::warm_up(View x, View y, std::optional<MutableView> predictions) {
   constants_.scale_by(features_->waiting_landmarks());
   if (settings_.fit_intercept) copy(backend_, kept.mean(), view_of(backend_, offsets_));
   apply_scaling();
+  features_->ration_landmarks(constants_.any());
   learn(kept.x(), kept.y(), std::nullopt);
   return count;
 }
@@ -79,12 +78,18 @@ Index Stream::learn_batch(View x, View y, std::optional<MutableView> predictions
   const Batch batch{phi_.column_range(0, rows), y_.head(rows), predictions_.head(rows), learned_};
   copy(backend_, y.row_range(0, rows), view_of(backend_, y_.head(rows)));
   backend_.for_each(rows, y.columns, maps::OffsetColumns{offsets_, -1, y_});
-  const Index support =
+  const Index growing =
       features_->map_and_grow(staged.head(rows), phi_.head(settings_.budget).column_range(0, rows));
+  const Index support =
+      supporting_ ? std::clamp<Index>(kLongestSupportPhase * settings_.budget - learned_, 0, growing) : 0;
+  supporting_ = support == rows;
   if (support > 0) learner_->learn_support(batch.part(0, support));
   if (support < rows) learner_->learn(batch.part(support, rows - support));
   learned_ += rows;
-  if (rescaled) apply_scaling();
+  if (rescaled) {
+    apply_scaling();
+    features_->ration_landmarks(constants_.any());
+  }
 
   if (predictions) {
     backend_.for_each(rows, y.columns, maps::OffsetColumns{offsets_, 1, predictions_});
@@ -143,6 +148,7 @@ double Stream::coverage() const {
 
 void Stream::transfer(StateTransfer& state) {
   state.field("rows", learned_, kLargestCount);
+  state.field("supporting", supporting_, true);
   features_->transfer(state);
   if (warm_up_ && learned_ == 0) return warm_up_->transfer(state);
 

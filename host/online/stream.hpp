@@ -46,7 +46,8 @@ class Stream {
   Buffer<double> phi_;  ///< With an intercept, its last row is ones.
   Buffer<double> predictions_;
   Index learned_ = 0;
-  Index mapped_ = 0;  ///< The columns of `phi_` that hold the latest rows.
+  bool supporting_ = true;  ///< Whether the support phase is still on.
+  Index mapped_ = 0;        ///< The columns of `phi_` that hold the latest rows.
 };
 
 }  // namespace greedy

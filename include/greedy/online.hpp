@@ -109,8 +109,8 @@ class GREEDY_API OnlineRegressor {
   [[nodiscard]] Index features() const;
   [[nodiscard]] Index outputs() const;
   [[nodiscard]] Index rows_seen() const;
-  /// The mean |phi|^2 of the latest batch of rows. For a Gaussian or multiscale kernel it is near 1 while the
-  /// stream stays among its landmarks, and collapses once the stream has left them behind.
+  /// The mean |phi|^2 of the rows last learned or predicted. For a Gaussian or multiscale kernel it is near 1
+  /// while the stream stays among its landmarks, and collapses once the stream has left them behind.
   [[nodiscard]] double coverage() const;
 
   /// Goes into snapshots and checkpoints.

@@ -174,6 +174,40 @@ TEST_F(Streams, GivenLandmarksScaleAFeatureThatStartsOutConstant) {
   EXPECT_LE(learner.coverage(), 1);
 }
 
+TEST_F(Streams, AFeatureThatMovesAfterTheLandmarksAreChosenIsStillLearned) {
+  x_ = random_matrix(5000, 6, 6);
+  x_.col(2).head(1000).setZero();
+  y_ = x_.col(0).array().sin() + x_.col(2).array();
+  EXPECT_LT(mean_square((run(Ftl{}, x_, y_) - y_).tail(1000)), 0.1 * variance(x_.col(2).tail(1000)));
+}
+
+TEST_F(Streams, TheChosenMethodTakesOverEvenIfTheBudgetNeverFills) {
+  x_ = x_.leftCols(1).eval();
+  const VectorXd slow = run(Nogd{.kernel = gaussian(1), .budget = 50, .step = 0.01}, x_, y_);
+  const VectorXd fast = run(Nogd{.kernel = gaussian(1), .budget = 50, .step = 1}, x_, y_);
+  EXPECT_EQ(slow.head(201), fast.head(201));
+  EXPECT_NE(slow[201], fast[201]);
+}
+
+TEST_F(Streams, LeadersStayAccurateOnTheLargestPolynomialFeaturesThatTheyAccept) {
+  const MatrixXd x = 39 * random_matrix(3000, 3, 7);
+  const VectorXd y = x.col(0).cwiseProduct(x.col(1)) / 1000;
+  for (const Index budget : {15, 40}) {
+    const Ftl options{.kernel = polynomial(3, 1), .budget = budget};
+    for (const OnlineOptions& method :
+         {OnlineOptions(options), OnlineOptions(options.as<OnlineMethod::sketched_ftl>())}) {
+      EXPECT_LT(mean_square((run(method, x, y) - y).tail(500)), variance(y));
+      EXPECT_THROW(run(method, 1.1 * x, y), DataError);
+    }
+  }
+}
+
+TEST_F(Streams, PredictionsMayOverwriteTheTargets) {
+  const VectorXd expected = run(Ftl{}, x_, y_);
+  OnlineRegressor(context_, 3).predict_then_learn(view(x_), view(y_), view(y_));
+  EXPECT_EQ(y_, expected);
+}
+
 TEST_F(Streams, CoverageCollapsesWhenTheStreamLeavesItsLandmarks) {
   OnlineRegressor learner(context_, 3, Ftl{.kernel = gaussian(0.5), .budget = 40});
   learner.learn(view(x_), view(y_));
@@ -184,7 +218,7 @@ TEST_F(Streams, CoverageCollapsesWhenTheStreamLeavesItsLandmarks) {
 }
 
 TEST_F(Streams, ABadRowIsLocatedAndLeavesTheLearnerAsItWas) {
-  OnlineRegressor learner(context_, 3, Ftl{.kernel = polynomial(9, 1), .budget = 20});
+  OnlineRegressor learner(context_, 3, Ftl{.kernel = polynomial(7, 1), .budget = 20});
   learner.learn(view(x_), view(y_));
   const OnlineState before = learner.state();
   y_[399] = INFINITY;

@@ -97,3 +97,14 @@ def test_no_rows_leave_an_earlier_checkpoint_alone(greedy):
     Path("state").write_text("earlier")
     assert "no rows" in greedy.error("stream", "empty.csv", "-o", "state")
     assert Path("state").read_text() == "earlier"
+
+
+def test_the_checkpoint_cannot_replace_the_predictions(greedy, table):
+    assert "same file" in greedy.error("stream", "data.csv", "--predictions", "./new", "-o", "new", code=2)
+
+
+def test_published_sokr_resumes_with_its_first_step(greedy, table):
+    settings = (*SMALL, "--method", "sokr", "--published")
+    np.save("short.npy", table[:70])
+    greedy.json("stream", "data.npy", *settings, "-o", "state")
+    assert greedy.json("stream", "short.npy", *settings, "--resume", "state")["total_rows"] == 270
