@@ -50,8 +50,9 @@ void add_streams(Device device) {
         {"nogd", base.as<OnlineMethod::nogd>()},
         {"sokr", sketched.as<OnlineMethod::sokr>()},
         {"sketched_ftl", sketched.as<OnlineMethod::sketched_ftl>()}};
-    if (budget < 1000)
+    if (budget < 1000) {
       learners.insert(learners.end(), {{"ftl_mixed", base}, {"fokr", base.as<OnlineMethod::fokr>()}});
+    }
     for (const auto& learner : learners) {
       add(device, fmt::format("stream/{}/b:{}", learner.first, budget),
           [=](Run& run) { time_stream(run, learner.second, rows, rows); });

@@ -82,8 +82,9 @@ int DenseAlgebra::run_solver(const char* name, Query query, Routine routine, Arg
 }
 
 void DenseAlgebra::multiply(const Product<double>& product) {
-  if (product.out.columns() > 1 || product.transpose_b == Transpose::yes)
+  if (product.out.columns() > 1 || product.transpose_b == Transpose::yes) {
     return gemm(cublasDgemm_64, blas(), product);
+  }
   const Elements a(product.a);
   check(cublasDgemv_64(blas(), operation(product.transpose_a), product.a.rows(), product.a.columns(),
                        &product.alpha, a.data, a.stride, Elements(product.b).data, 1, &product.beta,

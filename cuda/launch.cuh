@@ -24,8 +24,9 @@ template <class... Parameters>
 void launch(Gpu& gpu, void (*kernel)(Parameters...), Grid grid, int threads,
             std::type_identity_t<Parameters>... arguments) {
   static_assert((std::is_trivially_copyable_v<Parameters> && ...));
-  if (grid.x > INT_MAX || grid.y > kLargestGridY)
+  if (grid.x > INT_MAX || grid.y > kLargestGridY) {
     throw DataError("the problem is too large for one CUDA grid");
+  }
   check(enqueue_kernel<Parameters...>(kernel,
                                       dim3(static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y)),
                                       dim3(threads), gpu.stream(), arguments...),
@@ -38,8 +39,9 @@ __device__ __forceinline__ Index grid_size() { return Index{gridDim.x} * blockDi
 
 /// The same bits in every lane.
 __device__ __forceinline__ double warp_sum(double value) {
-  for (int distance = kWarp / 2; distance > 0; distance /= 2)
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
     value += __shfl_xor_sync(kAllLanes, value, distance);
+  }
   return value;
 }
 

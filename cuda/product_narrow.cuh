@@ -26,8 +26,9 @@ struct WeightedPoint {
   __device__ __forceinline__ void load(const ProductJob<T>& job, const Points<T>& points, Index index) {
     const bool present = index < points.count;
 #pragma unroll
-    for (int k = 0; k < kFeatures; ++k)
+    for (int k = 0; k < kFeatures; ++k) {
       coordinates[k] = present && k < job.features ? points.values(index, k) : 0;
+    }
     bias = present ? points.values(index, job.features) : 0;
     weight = job.weight(index);
   }
@@ -67,8 +68,9 @@ __device__ __forceinline__ T visit_columns(const KernelFormula& formula,
     for (int i = 0; i < kRows; ++i) {
       T sum = formula.start(rows[i].bias, columns.bias[slot]);
 #pragma unroll
-      for (int k = 0; k < kFeatures; ++k)
+      for (int k = 0; k < kFeatures; ++k) {
         sum = formula.step(sum, rows[i].coordinates[k], columns.coordinates[k][slot]);
+      }
       const T value = formula.value(sum);
       row_sums[i] += value * columns.weight[slot];
       if (kMirror) column_sum += value * rows[i].weight;

@@ -49,8 +49,9 @@ __global__ void __launch_bounds__(kThreads)
 
   T sums[kColumns] = {};
   Index row = first_row + thread_rank() * Index{kWidth};
-  for (; row + kWidth <= end_row; row += Index{kThreads} * kWidth)
+  for (; row + kWidth <= end_row; row += Index{kThreads} * kWidth) {
     add_packets<kWidth, kEntries>(a, row, columns, v, sums);
+  }
   for (; row < end_row; ++row) add_packets<1, kEntries>(a, row, columns, v, sums);
 
   auto& warp_sums = shared<double[kWarps][kColumns]>();

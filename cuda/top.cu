@@ -80,8 +80,9 @@ __global__ void __launch_bounds__(kThreads)
   for (Index first = start; first < candidates.size; first += stride) {
     Ranked loaded[kLoadsPerThread];
 #pragma unroll
-    for (int k = 0; k < kLoadsPerThread; ++k)
+    for (int k = 0; k < kLoadsPerThread; ++k) {
       loaded[k] = candidates[first + Index{k} * kThreads + thread_rank()];
+    }
 #pragma unroll
     for (int k = 0; k < kLoadsPerThread; ++k) {
       if (loaded[k].before(threshold)) list.entries[atomicAdd(&list.size, 1)] = loaded[k];

@@ -53,8 +53,9 @@ Backend& Backends::get(Device device) {
 bool Backends::has_gpu() {
   if (created_.contains(Device::cuda)) return true;
   // Asking the CUDA backend would first load hundreds of megabytes of libraries.
-  if (no_gpu_reason_.empty() && dlopen("libcuda.so.1", RTLD_LAZY) == nullptr)
+  if (no_gpu_reason_.empty() && dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
     no_gpu_reason_ = "there is no NVIDIA driver";
+  }
   if (!no_gpu_reason_.empty()) return false;
   try {
     get(Device::cuda);

@@ -56,8 +56,9 @@ Settings with_defaults(const PursuitOptions<kMethod>& options, Index rows) {
       options.max_iterations || options.tolerance || options.max_error || options.paper_rule_from;
   Index usual_atoms = std::min(kDefaultAtomsPerStep, options.candidates.value_or(kDefaultAtomsPerStep));
   // A first step that took most of the rows would interpolate their noise before validation could object.
-  if (!has_goal && !options.max_centers)
+  if (!has_goal && !options.max_centers) {
     usual_atoms = std::clamp<Index>(rows / kLeastRowsPerAtom, 1, usual_atoms);
+  }
   return {.method = kMethod,
           .options = options.template as<Method::rpsgla>(),
           .atoms_per_step = options.atoms_per_step.value_or(kMethod == Method::rpgla ? 1 : usual_atoms),

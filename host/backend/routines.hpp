@@ -80,8 +80,9 @@ struct AdmitLandmarks {
     for (Index i = 0; i < rows && count < budget; ++i) {
       const double* phi = &features(0, i);
       const double distance = kernel(i, i) - team.dot(count, phi, phi);
-      if (!(kernel(i, i) > 0 && distance + kJitter * kernel(i, i) > kLeastSquaredDistance * kernel(i, i)))
+      if (!(kernel(i, i) > 0 && distance + kJitter * kernel(i, i) > kLeastSquaredDistance * kernel(i, i))) {
         continue;
+      }
 
       const double pivot = std::sqrt(distance + kJitter * kernel(i, i));
       extend_inverse(team, inverse, count, phi, pivot);
@@ -331,8 +332,9 @@ struct MixExperts : Rounds {
   [[nodiscard]] GREEDY_SHARED double mix(Elements<const double> values, Index i, Index k,
                                          const Shares& shares) const {
     double sum = 0;
-    for (int expert = 0; expert < kExperts; ++expert)
+    for (int expert = 0; expert < kExperts; ++expert) {
       sum += shares.of[expert] * values(i, expert * outputs + k);
+    }
     return sum;
   }
 };

@@ -102,8 +102,9 @@ class Demo {
       const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
 
       std::array<double, 2> losses{};
-      for (Index i = 0; i < kRows; ++i)
+      for (Index i = 0; i < kRows; ++i) {
         losses[2 * i / kRows] += 2 * std::pow(predictions[i] - stream.y[i], 2) / kRows;
+      }
       streams_.push_back({{"method", name(learner.method())}, {"losses", losses}});
       if (common_.json) continue;
       fmt::print("  {:<14}{:<11}{:>20.4f}{:>15.4f}{:>14.1f}\n", name(learner.method()),

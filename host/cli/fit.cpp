@@ -105,14 +105,9 @@ void fit_command(const FitArguments& arguments) {
             : "No center helped, so the model is a constant.");
   }
 
-  Report report{{"method", name(summary.method)},
-                {"device", name(summary.device)},
-                {"device_reason", summary.device_reason},
-                {"storage", name(summary.storage)},
-                {"rows", inputs.training.x.rows()},
-                {"held_out_rows", summary.held_out_rows},
-                {"target", inputs.schema.target_names.empty() ? Report(inputs.schema.target_positions[0] + 1)
-                                                              : Report(inputs.schema.target_names[0])}};
+  Report report{{"method", name(summary.method)},         {"device", name(summary.device)},
+                {"device_reason", summary.device_reason}, {"storage", name(summary.storage)},
+                {"rows", inputs.training.x.rows()},       {"held_out_rows", summary.held_out_rows}};
   report.update(describe(model));
   report.update({{"atoms_per_step", summary.atoms_per_step},
                  {"iterations", summary.iterations},

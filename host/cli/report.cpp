@@ -31,8 +31,17 @@ Report describe(const Model& model) {
                 {"centers", model.center_count()},
                 {"kernel", name(kernel.family)},
                 {"gamma", kernel.gamma.value_or(0)}};
-  if (kernel.family == KernelFamily::polynomial)
+  if (kernel.family == KernelFamily::polynomial) {
     report.update({{"degree", kernel.degree}, {"offset", kernel.offset}});
+  }
+  if (const TableSchema& schema = parameters.schema; !schema.target_positions.empty()) {
+    std::vector<std::string> targets = schema.target_names;
+    if (targets.empty()) {
+      for (const Index position : schema.target_positions)
+        targets.push_back(fmt::format("column {}", position + 1));
+    }
+    report["target"] = fmt::to_string(fmt::join(targets, ", "));
+  }
   report["standardized"] = std::ranges::any_of(parameters.scale, [](double scale) { return scale != 1; });
   return report;
 }

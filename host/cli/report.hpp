@@ -14,7 +14,7 @@ using Report = nlohmann::ordered_json;
 /// Prints one JSON object, or one aligned line per entry.
 void print(const Report& report, bool as_json, std::FILE* out = stdout);
 
-/// The model's kernel and size.
+/// The model's targets, kernel and size.
 Report describe(const Model& model);
 
 /// The root mean squared error of the model on x against y, which is row-major.

@@ -108,8 +108,9 @@ class StreamRun {
     try {
       TableStream stream(arguments_.data, InterruptGuard::interrupted);
       while (const std::optional<Table> table = stream.next()) learn(*table);
-      if (rows_ == 0 && !InterruptGuard::interrupted())
+      if (rows_ == 0 && !InterruptGuard::interrupted()) {
         throw FileError(arguments_.data + ": it has no rows of data");
+      }
     } catch (const Error&) {
       failure = std::current_exception();
     }
@@ -131,8 +132,9 @@ class StreamRun {
     OnlineState saved = settings_of(*learner_);
     StreamArguments asked = arguments_;
     // T was the length of the first file, not of this one.
-    if (asked.options.published && !asked.options.step && !asked.options.expected_rows)
+    if (asked.options.published && !asked.options.step && !asked.options.expected_rows) {
       asked.options.step = saved["settings.step"][0];
+    }
     OnlineState given =
         settings_of(create_learner(context_, asked, schema_, learner_->features(), learner_->outputs()));
     if (given == saved) return;
@@ -215,8 +217,9 @@ class StreamRun {
       out_ = standard ? &std::cout : &file_;
       text.insert(0, prediction_header(schema_, learner_->outputs()));
     }
-    if (!(*out_ << text << std::flush))
+    if (!(*out_ << text << std::flush)) {
       throw FileError("cannot write the predictions to " + *arguments_.predictions);
+    }
   }
 
   [[nodiscard]] double mean_loss() const { return loss_ / static_cast<double>(rows_ * learner_->outputs()); }
@@ -250,8 +253,9 @@ void stream_command(const StreamArguments& arguments) {
   const std::optional<std::string> data = arguments.data == "-" ? "/dev/stdin" : arguments.data;
   if (arguments.output) check_output_file(*arguments.output, {data, arguments.landmarks});
   if (arguments.predictions && arguments.predictions != "-") {
-    if (arguments.output && same_file(*arguments.predictions, *arguments.output))
+    if (arguments.output && same_file(*arguments.predictions, *arguments.output)) {
       throw SettingError("-o and --predictions name the same file");
+    }
     check_output_file(*arguments.predictions, {data, arguments.landmarks, arguments.resume});
   }
   std::signal(SIGPIPE, SIG_IGN);  // A reader that goes away must not cost the checkpoint.

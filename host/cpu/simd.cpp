@@ -105,8 +105,9 @@ HWY_NOINLINE void sum_values(const KernelFormula formula, const Tile<T> tile, co
         for (int j = 0; j < kBroadcastGroup; ++j) {
           const auto value = block.values[j][i];
           if (kToLanes) row_sum = hn::MulAdd(value, Math::splat(sums.broadcast_weights[column + j]), row_sum);
-          if (kToBroadcast)
+          if (kToBroadcast) {
             column_sums[j] = hn::MulAdd(value, Math::load(sums.lane_weights + at), column_sums[j]);
+          }
         }
         if (kToLanes) Math::store(row_sum, sums.lane_sums + at);
       }
@@ -160,10 +161,12 @@ template <class T>
 void dot_any(Matrix<const T> matrix, const T* v, double* out) {
   const Elements a(matrix);
   Index j = 0;
-  for (; j + 8 <= matrix.columns(); j += 8)
+  for (; j + 8 <= matrix.columns(); j += 8) {
     dot_some_columns<8>(&a(0, j), a.stride, matrix.rows(), v, out + j);
-  for (; j + 4 <= matrix.columns(); j += 4)
+  }
+  for (; j + 4 <= matrix.columns(); j += 4) {
     dot_some_columns<4>(&a(0, j), a.stride, matrix.rows(), v, out + j);
+  }
   for (; j < matrix.columns(); ++j) dot_some_columns<1>(&a(0, j), a.stride, matrix.rows(), v, out + j);
 }
 

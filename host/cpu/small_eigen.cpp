@@ -56,8 +56,9 @@ class Solver {
     constexpr int kMostSweeps = 60;
     // Every sweep adds rounding in proportion to the whole matrix, so nothing smaller can be resolved.
     double norm = 0;
-    for (Index i = 0; i < size_; ++i)
+    for (Index i = 0; i < size_; ++i) {
       norm = std::max(norm, std::abs(diagonal_[i]) + std::abs(off_diagonal_[i]));
+    }
     const double negligible = DBL_EPSILON * norm;
 
     for (Index first = 0; first < size_; ++first) {
@@ -116,8 +117,9 @@ class Solver {
                 double* out) const {
     for (Index i = top; i < stride_; i += kLanes) {
       auto sum = hn::Zero(kTag);
-      for (Index j = left; j < size_; ++j)
+      for (Index j = left; j < size_; ++j) {
         sum = hn::MulAdd(hn::LoadU(kTag, matrix + i + j * stride_), hn::Set(kTag, x[j]), sum);
+      }
       hn::StoreU(hn::Mul(sum, hn::Set(kTag, factor)), kTag, out + i);
     }
   }

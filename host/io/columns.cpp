@@ -55,15 +55,17 @@ Dataset split_by_name(const Table& table, const TableSchema& schema) {
 }  // namespace
 
 TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets) {
-  if (table.columns < 2)
+  if (table.columns < 2) {
     throw DataError(fmt::format("{} has one column, but needs a feature and a target", table.source));
+  }
   TableSchema schema;
   std::vector<Index>& positions = schema.target_positions;
   if (targets.empty()) positions = {table.columns - 1};
   for (const std::string& target : targets) {
     const Index position = find_target(table, target);
-    if (std::ranges::count(positions, position) > 0)
+    if (std::ranges::count(positions, position) > 0) {
       throw SettingError("the target " + target + " is given twice");
+    }
     positions.push_back(position);
   }
   const std::vector<Index> features = positions_except(table.columns, positions);

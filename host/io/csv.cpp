@@ -50,8 +50,9 @@ class CsvParser final : public TableParser {
     while (!text.empty()) {
       const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
       const std::string_view piece = text.substr(0, end - text.begin() + 1);
-      if (piece.find('\0') != std::string_view::npos)
+      if (piece.find('\0') != std::string_view::npos) {
         throw FileError("it is neither UTF-8 text nor a .npy array");
+      }
       if (last_ == '\n' || (last_ == '\r' && piece.front() != '\n')) ++line_;
       if (csv_parse(&parser_, piece.data(), piece.size(), on_field, on_row, this) != piece.size()) {
         throw FileError(
@@ -84,8 +85,9 @@ class CsvParser final : public TableParser {
     const bool first = table.columns == 0;
     if (first) table.columns = std::ssize(fields);
     if (first && is_header(fields)) {
-      for (const std::string& field : fields)
+      for (const std::string& field : fields) {
         table.names.push_back(nlohmann::json::parse(json_string(field)));
+      }
       return;
     }
     if (std::ssize(fields) != table.columns) {

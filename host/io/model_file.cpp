@@ -29,8 +29,9 @@ std::string encode_kernel(const Kernel& kernel) {
 Kernel decode_kernel(const Json& json) {
   const std::string given = json.at("family");
   for (const KernelFamily family : kKernelFamilies) {
-    if (given == name(family))
+    if (given == name(family)) {
       return {family, json.at("gamma").get<double>(), json.at("degree"), json.at("offset")};
+    }
   }
   throw FileError(fmt::format("its kernel, {}, is unknown to this version of the library", given));
 }

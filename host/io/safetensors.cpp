@@ -49,8 +49,9 @@ struct Sections {
 };
 
 Sections split(std::string_view bytes) {
-  if (bytes.size() <= kLengthBytes || bytes[kLengthBytes] != '{')
+  if (bytes.size() <= kLengthBytes || bytes[kLengthBytes] != '{') {
     throw FileError("it is not a safetensors file");
+  }
   std::uint64_t length = 0;
   std::memcpy(&length, bytes.data(), kLengthBytes);
   bytes.remove_prefix(kLengthBytes);
@@ -68,8 +69,9 @@ Tensor decode_tensor(const Json& entry, std::string_view data) {
   Tensor tensor{entry.at("shape").get<std::vector<Index>>(), {}};
   double claimed = sizeof(double);
   for (const Index extent : tensor.shape) claimed *= extent < 0 ? NAN : static_cast<double>(extent);
-  if (claimed != static_cast<double>(end - begin))
+  if (claimed != static_cast<double>(end - begin)) {
     throw FileError("an array's shape does not match its size");
+  }
   tensor.values.resize((end - begin) / sizeof(double));
   data.copy(reinterpret_cast<char*>(tensor.values.data()), end - begin, begin);
   return tensor;
@@ -108,8 +110,9 @@ Archive decode_archive(std::string_view bytes) try {
   }
   if (decoded < data.size()) throw FileError("it has bytes beyond its arrays");
   const auto stored = archive.metadata.extract("checksum");
-  if (!stored || stored.mapped() != checksum(archive))
+  if (!stored || stored.mapped() != checksum(archive)) {
     throw FileError("its checksum is wrong: it was altered");
+  }
   return archive;
 } catch (const Json::exception&) {
   throw FileError("its header is damaged");

@@ -50,8 +50,9 @@ class NystroemFeatures final : public Features {
 
   Index map_and_grow(Matrix<const double> x, Matrix<double> phi) override {
     const Index grown = may_grow_ ? grow(x, phi) : 0;
-    if (const Index rest = x.rows() - grown; rest > 0)
+    if (const Index rest = x.rows() - grown; rest > 0) {
       map(x.row_range(grown, rest), phi.column_range(grown, rest));
+    }
     return grown;
   }
 
@@ -200,8 +201,9 @@ ModelParameters Features::expand(Matrix<const double> weights) const {
 
 std::unique_ptr<Features> make_features(Backend& backend, const OnlineSettings& settings,
                                         Buffer<double> landmarks) {
-  if (settings.feature_map == FeatureMap::fourier)
+  if (settings.feature_map == FeatureMap::fourier) {
     return std::make_unique<FourierFeatures>(backend, settings);
+  }
   return std::make_unique<NystroemFeatures>(backend, settings, std::move(landmarks));
 }
 

@@ -44,8 +44,9 @@ void StateTransfer::field(const std::string& key, Backend& backend, Matrix<doubl
   std::vector<double> values =
       restoring() ? std::vector<double>(matrix.rows() * matrix.columns()) : download_rows(backend, matrix);
   field(key, values);
-  if (restoring())
+  if (restoring()) {
     copy(backend, row_major(values.data(), matrix.rows(), matrix.columns()), view_of(backend, matrix));
+  }
 }
 
 void StateTransfer::check_count(const std::string& key, double number, double most) {

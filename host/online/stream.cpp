@@ -99,8 +99,9 @@ Index Stream::learn_batch(View x, View y, std::optional<MutableView> predictions
 }
 
 void Stream::predict(View x, MutableView predictions) {
-  if (warm_up_)
+  if (warm_up_) {
     return copy(backend_, View(warm_up_->mean().data(), x.rows, settings_.outputs, 0, 1), predictions);
+  }
   for (Index first = 0; first < x.rows; first += mapped_) {
     const Matrix<double> staged = stage(from_row(x, first));
     mapped_ = staged.rows();

@@ -21,8 +21,9 @@ Index patience(const Settings& settings) { return settings.orthogonal() ? 5 : 20
 /// |y - f|^2 + |c|_1 <= |y|^2, in the empirical norm and the caller's units, with c on normalized atoms.
 bool paper_rule_holds(const Approximation& f, double unit) {
   double l1_norm = 0;
-  for (Index i = 0; i < f.terms().size(); ++i)
+  for (Index i = 0; i < f.terms().size(); ++i) {
     l1_norm += std::abs(f.terms().coefficients[i]) * f.terms().norms[i];
+  }
   const double explained = f.target_norm() * f.target_norm() - f.residual_norm() * f.residual_norm();
   return l1_norm * std::sqrt(static_cast<double>(f.target().rows())) <= unit * explained;
 }

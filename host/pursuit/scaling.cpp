@@ -98,8 +98,9 @@ ScaledKernel standardize(Backend& backend, Matrix<const double> x, Kernel kernel
                              .upper = order_statistic(values, count - 1 - clipped)});
     if (spread.deviation == 0) spread = measure(backend, x.rows(), {x.column(k), median});
     // A homogeneous polynomial spans other functions about another origin, so its features are only scaled.
-    if (kernel.family == KernelFamily::polynomial && kernel.offset == 0)
+    if (kernel.family == KernelFamily::polynomial && kernel.offset == 0) {
       spread = {0, std::hypot(spread.mean, spread.deviation)};
+    }
     scaled.shift[k] = spread.mean;
     scaled.scale[k] = spread.deviation > kLeastSpread ? 1 / spread.deviation : 0;
   }

@@ -116,8 +116,9 @@ std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> re
     // The first `count` atoms truly score at least `floor`. Those that might beat it by 1/t contend.
     const double floor = screened.scores[count - 1] - margin;
     Index contenders = count;
-    while (contenders < screened.size() && weakness * (screened.scores[contenders] + margin) >= floor)
+    while (contenders < screened.size() && weakness * (screened.scores[contenders] + margin) >= floor) {
       ++contenders;
+    }
 
     if (contenders == count && floor > 0) return screened;
     if (contenders < screened.size() || contenders == available_) {

@@ -68,8 +68,9 @@ TEST_F(Defaults, EveryLevelOfAReplicatedExperimentIsLearned) {
 TEST_F(Defaults, ALargeGroupOfRepeatsDoesNotTakeOverValidation) {
   x_.topRows(160).setZero();
   y_ = smooth_target(x_);
-  for (std::uint64_t seed = 0; seed < 25; ++seed)
+  for (std::uint64_t seed = 0; seed < 25; ++seed) {
     EXPECT_LT(run(Rpsgla{.seed = seed}).summary.train_rmse, 0.02) << seed;
+  }
 }
 
 TEST_F(Defaults, SmallNoisySamplesAreNotInterpolated) {

@@ -118,8 +118,9 @@ TEST_F(Streams, AMillionRowsLeaveWeightsBoundedAndSokrNearFokr) {
   for (unsigned tenth = 0; tenth < 10; ++tenth) {
     const MatrixXd x = random_matrix(kRows, 4, tenth);
     const VectorXd y = smooth_target(x) + 0.5 * random_matrix(kRows, 1, 10 + tenth);
-    for (OnlineRegressor& learner : learners)
+    for (OnlineRegressor& learner : learners) {
       last_loss[learner.method()] = mean_square(run(learner, x, y) - y) / variance(y);
+    }
   }
   for (const OnlineRegressor& learner : learners) {
     EXPECT_LT(to_vector(learner.state().at("weights")).norm(), 50) << name(learner.method());
@@ -244,8 +245,9 @@ TEST_F(Streams, UnusedAndImpossibleSettingsAreNamed) {
       {Ftl{.kernel = polynomial(2)}, "needs a gamma"},
       {Ftl{.kernel = cosine(1)}, "positive definite"},
       {Ftl{.budget = 3, .landmarks = view(x_)}, "not both"}};
-  for (const auto& each : cases)
+  for (const auto& each : cases) {
     EXPECT_THAT([&] { OnlineRegressor(context_, 3, each.first); }, throws<SettingError>(each.second));
+  }
   EXPECT_THAT([&] { OnlineRegressor(context_, 3, Ftl{.budget = 10'000'000}); },
               throws<MemoryError>("memory budget"));
 }

@@ -119,8 +119,9 @@ TEST_F(Algebra, SymmetricEigen) {
     const VectorXd grades = Eigen::pow(0.1, Eigen::ArrayXd::LinSpaced(size, 0, 200));
     // Wilkinson's matrix has pairs of eigenvalues that agree to rounding.
     MatrixXd wilkinson = VectorXd::LinSpaced(size, -0.5, 0.5).cwiseAbs().asDiagonal();
-    for (Index i = 1; i < size; ++i)
+    for (Index i = 1; i < size; ++i) {
       wilkinson(i, i - 1) = wilkinson(i - 1, i) = 1 / static_cast<double>(size);
+    }
     const std::vector<MatrixXd> matrices{positive_definite(size) - identity,
                                          0 * identity,
                                          identity,

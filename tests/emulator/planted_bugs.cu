@@ -201,8 +201,9 @@ TEST_F(PlantedBug, WriteIntoAnAllocationsPadding) {
 
 TEST_F(PlantedBug, MisalignedPacket) {
   const auto kernel = [](float* out, bool bug) {
-    if (thread_rank() < 15)
+    if (thread_rank() < 15) {
       *reinterpret_cast<Packet<float, 4>*>(out + 4 * thread_rank() + (bug ? 1 : 0)) = {1, 1, 1, 1};
+    }
     if (thread_rank() >= 60) out[thread_rank()] = 1;
   };
   expect_death(kernel, "misaligned address");

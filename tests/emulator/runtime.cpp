@@ -155,8 +155,9 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
                             cudaStream_t stream) {
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-  if (on_device(to, bytes) != to_device || on_device(from, bytes) != from_device)
+  if (on_device(to, bytes) != to_device || on_device(from, bytes) != from_device) {
     return fail(cudaErrorInvalidValue);
+  }
   if (to_device != from_device) emulator::counters().transferred_bytes += static_cast<std::int64_t>(bytes);
   emulator::enqueue(stream, [=] { std::memcpy(to, from, bytes); });
   return cudaSuccess;

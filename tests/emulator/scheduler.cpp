@@ -124,8 +124,9 @@ void meet_warp(unsigned mask, State operation) {
   // Lanes mostly arrive in sequence, so the next one is the likeliest to be missing.
   for (int offset = 1; offset < kWarp; ++offset) {
     const int other = (lane() + offset) % kWarp;
-    if (named(other) && (lanes[other].state != operation || lanes[other].mask != mask))
+    if (named(other) && (lanes[other].state != operation || lanes[other].mask != mask)) {
       return wait_in(operation);
+    }
   }
   for (int other = 0; other < kWarp; ++other) {
     if (!named(other)) continue;
