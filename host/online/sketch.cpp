@@ -10,9 +10,10 @@ namespace greedy {
 Sketch::Sketch(Backend& backend, Index dimension, Index sketch_size, const SketchOptions& options)
     : backend_(backend), dimension_(dimension), kept_(sketch_size - 1), shrink_(options.shrink) {
   const Index capacity = options.buffer == SketchBuffer::doubled ? 2 * sketch_size : sketch_size;
-  const Index height = shrink_ == Shrink::svd ? std::max(dimension, capacity) : dimension;
+  // OpenBLAS allocates in small products whose height is not a whole number of vectors.
+  const Index height = round_up(shrink_ == Shrink::svd ? std::max(dimension, capacity) : dimension, 8);
   buffer_ = zeros(backend, height, capacity);
-  spare_ = Buffer<double>(backend, height, capacity);
+  spare_ = zeros(backend, height, capacity);
   gram_ = zeros(backend, capacity, capacity);
   spectrum_ = Buffer<double>(backend, capacity);
   combinations_ = Buffer<double>(backend, capacity, sketch_size);

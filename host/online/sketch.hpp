@@ -39,7 +39,7 @@ class Sketch {
   Index dimension_;
   Index kept_;  ///< The rows that survive a shrink: c - 1.
   Shrink shrink_;
-  Buffer<double> buffer_;  ///< For an SVD, padded with zeros to be no wider than tall.
+  Buffer<double> buffer_;  ///< Padded with rows of zeros; for an SVD, until it is no wider than tall.
   Buffer<double> spare_;
   Buffer<double> gram_;
   Buffer<double> spectrum_;
