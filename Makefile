@@ -27,6 +27,7 @@ bench:
 	.ci/install build peers
 	$(call build,release) --target greedy greedy_bridge greedy_dlib_bridge
 	$(call compare,cpu) $(DATA)
+	$(call compare,auto) $(DATA)
 	OMP_NUM_THREADS=1 $(call compare,online)
 
 gpu-bundle:

@@ -46,6 +46,21 @@ void time_predict(Run& run, Index rows) {
   run.rate("rows", static_cast<double>(rows));
 }
 
+void time_one_point(Run& run, bool jacobian) {
+  const Data data(run, 1024);
+  const Model model =
+      fit(run.context, data.x(), data.y, Forward{.kernel = gaussian(0.13), .ridge = 0.1, .max_centers = 256})
+          .model;
+  std::vector<double> out(jacobian ? kFeatures : 1);
+  run.time([&] {
+    for (std::size_t first = 0; first < data.points.size(); first += kFeatures) {
+      const std::span point(&data.points[first], kFeatures);
+      jacobian ? model.jacobian(point, out) : model.predict_one(point, out);
+    }
+  });
+  run.rate("rows", static_cast<double>(data.y.size()));
+}
+
 }  // namespace
 
 void add_fits(Device device) {
@@ -65,6 +80,12 @@ void add_fits(Device device) {
     add_fit("sampled", rows, Rpsgla{.kernel = exact.kernel, .max_iterations = 30, .candidates = 256});
     add(device, fmt::format("predict/centers:256/m:{}", rows), [=](Run& run) { time_predict(run, rows); });
   }
+  for (const Index rows : sizes_for(device, {300}, {300, 16'384}, {300, 16'384, 1'000'000, 10'000'000})) {
+    add_fit("auto", rows, Auto{});
+  }
+  if (device != Device::cpu) return;
+  add(device, "predict_one/centers:256", [](Run& run) { time_one_point(run, false); });
+  add(device, "jacobian/centers:256", [](Run& run) { time_one_point(run, true); });
 }
 
 }  // namespace greedy::bench

@@ -23,7 +23,7 @@ struct Cloud {
   Cloud(Run& run, Index rows, Index features, bool narrow = false) {
     const Buffer<double> x = run.random(rows, features);
     const Kernel kernel = gaussian((narrow ? 20 : 0.5) / static_cast<double>(features));
-    const Embedding embedding(run.backend, ScaledKernel::unscaled(kernel, features), x, {});
+    const Embedding embedding(run.backend, ScaledKernel::as_given(kernel, features), x, {});
     form = embedding.form();
     points = embedding.embed<T>(x);
   }
@@ -67,7 +67,7 @@ void top(Run& run, Index size, Index count) {
 /// The Gram matrix, its eigendecomposition and the update of f: a step without its selection.
 void projection(Run& run, Index rows) {
   MatrixDictionary dictionary(run.backend, run.random(rows, kAtomsPerStep));
-  Subspace span(run.backend, dictionary, kAtomsPerStep, 1e-6);
+  Subspace span(run.backend, dictionary, kAtomsPerStep, 1, 1e-6);
   const Buffer<double> residual = run.random(rows);
   const Buffer<double> fitted = run.random(rows);
   std::vector<Index> atoms(kAtomsPerStep);

@@ -21,6 +21,9 @@ greedy_find(Eigen3 libeigen3-dev eigen)
 greedy_find(fmt libfmt-dev fmt)
 greedy_find(nlohmann_json nlohmann-json3-dev nlohmann_json)
 greedy_find(ZLIB zlib1g-dev zlib)
+find_library(GREEDY_LBFGS lbfgs)
+find_path(GREEDY_LBFGS_INCLUDE lbfgs.h)
+greedy_require(GREEDY_LBFGS liblbfgs-dev liblbfgs)
 
 # Debian's alternatives prefer OpenBLAS's pthread build, whose threads fight with OpenMP's.
 find_library(GREEDY_OPENBLAS_OPENMP openblas NO_DEFAULT_PATH

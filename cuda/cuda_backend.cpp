@@ -50,6 +50,10 @@ class CudaBackend final : public Backend {
     cuda::kernel_block(*gpu_, pairs, out);
   }
 
+  void scale_by_slopes(const Pairs<double>& pairs, Matrix<double> values) override {
+    cuda::scale_by_slopes(*gpu_, pairs, values);
+  }
+
   void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
                       Vector<double> out) override {
     cuda::kernel_product(*gpu_, pairs, entries, v, out);
@@ -76,6 +80,9 @@ class CudaBackend final : public Backend {
 
   void multiply(const Product<double>& product) override { dense_.multiply(product); }
   void multiply(const Product<float>& product) override { dense_.multiply(product); }
+  void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) override {
+    dense_.gram(a, alpha, beta, out);
+  }
   bool cholesky(Matrix<double> a) override { return dense_.cholesky(a); }
 
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) override {
@@ -96,7 +103,7 @@ class CudaBackend final : public Backend {
   } catch (const MemoryError&) {
     return nullptr;
   }
-  void release_bytes(void* memory) noexcept override { gpu_->release(memory); }
+  void release_bytes(void* memory, Index /*bytes*/) noexcept override { gpu_->release(memory); }
 
   std::unique_ptr<Gpu> gpu_;
   DenseAlgebra dense_;

@@ -94,6 +94,12 @@ void DenseAlgebra::multiply(const Product<double>& product) {
 
 void DenseAlgebra::multiply(const Product<float>& product) { gemm(cublasSgemm_64, blas(), product); }
 
+void DenseAlgebra::gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) {
+  check(cublasDsyrk_64(blas(), CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, a.columns(), a.rows(), &alpha,
+                       Elements(a).data, Elements(a).stride, &beta, Elements(out).data, Elements(out).stride),
+        "cublasDsyrk");
+}
+
 bool DenseAlgebra::cholesky(Matrix<double> a) {
   return run_solver("cusolverDnXpotrf", cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_UPPER,
                     a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F) == 0;

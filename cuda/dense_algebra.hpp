@@ -18,6 +18,7 @@ class DenseAlgebra {
 
   void multiply(const Product<double>& product);
   void multiply(const Product<float>& product);
+  void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out);
   bool cholesky(Matrix<double> a);
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b);
   void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues);

@@ -29,6 +29,25 @@ __device__ __forceinline__ float fast_exp2(float x) {
   return power;
 }
 
+/// The same for roots. In double the result is only an estimate, with 20 correct bits.
+__device__ __forceinline__ float fast_root(float x) {
+  float root;
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+  return root;
+}
+
+__device__ __forceinline__ float fast_reciprocal_root(float x) {
+  float reciprocal;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
+  return reciprocal;
+}
+
+__device__ __forceinline__ double fast_reciprocal_root(double x) {
+  double reciprocal;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(x));
+  return reciprocal;
+}
+
 /// Starts a copy from global to shared memory that, from sm_80 on, bypasses the registers.
 template <class T>
 __device__ __forceinline__ void copy_async(T* to_shared, const T* from_global) {

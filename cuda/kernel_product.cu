@@ -29,7 +29,8 @@ ProductKernel<T, KernelFormula> pick_kernel(Index features, Entries entries) {
     if (features <= 5) return narrow(narrow_product_kernel<T, 5, kMirror, KernelFormula>);
     if (features <= 8) return narrow(narrow_product_kernel<T, 8, kMirror, KernelFormula>);
   }
-  return {wide_product_kernel<T, kMirror, KernelFormula>, Tile<T>::kThreads, Tile<T>::kPoints, 2};
+  return {wide_product_kernel<T, kMirror, KernelFormula>, Tile<T>::kThreads, Tile<T>::kPoints,
+          kWideBlocks<KernelFormula>};
 }
 
 }  // namespace

@@ -18,6 +18,8 @@ void sum_partials(Gpu& gpu, Matrix<const double> partials, Vector<double> out);
 template <class T>
 void kernel_block(Gpu& gpu, const Pairs<T>& pairs, Matrix<T> out);
 
+void scale_by_slopes(Gpu& gpu, const Pairs<double>& pairs, Matrix<double> values);
+
 template <class T>
 void kernel_product(Gpu& gpu, const Pairs<T>& pairs, Entries entries, Vector<const double> v,
                     Vector<double> out);

@@ -1,6 +1,7 @@
 // The fused product for many features: the register tiles of "cuda/tile.cuh", summed and never stored.
 #pragma once
 
+#include "cuda/formulas.cuh"
 #include "cuda/product_job.cuh"
 
 namespace greedy::cuda {
@@ -45,8 +46,13 @@ struct TileSums {
   }
 };
 
+/// Resident blocks per multiprocessor. With two, Wendland's loop over its degree would spill registers.
+template <class KernelFormula>
+inline constexpr int kWideBlocks =
+    std::is_same_v<decltype(KernelFormula::profile), Wendland<DeviceMath<float>>> ? 1 : 2;
+
 template <class T, bool kMirror, class KernelFormula>
-__global__ void __launch_bounds__(Tile<T>::kThreads, 2)
+__global__ void __launch_bounds__(Tile<T>::kThreads, kWideBlocks<KernelFormula>)
     wide_product_kernel(KernelFormula formula, ProductJob<T> job) {
   using Block = Tile<T>;
   auto& sums = shared<TileSums<T>>();

@@ -4,14 +4,25 @@ target_include_directories(greedy_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 greedy_layer(backend SOURCES backend.cpp host_backend.cpp transfer.cpp USES greedy_headers)
 greedy_layer(reference SOURCES reference_backend.cpp USES greedy_backend PRIVATE Eigen3::Eigen)
 greedy_layer(cpu
-  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp simd.cpp simd_team.cpp small_eigen.cpp
+  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp point_model.cpp simd.cpp simd_team.cpp
+          small_eigen.cpp
   USES greedy_backend
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
-greedy_layer(kernel SOURCES embedding.cpp evaluation.cpp USES greedy_backend PRIVATE fmt::fmt)
-greedy_layer(pursuit
-  SOURCES approximation.cpp dictionary.cpp distinct_rows.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp
-          pass.cpp scaling.cpp selection.cpp subspace.cpp update_rules.cpp validation.cpp
+greedy_layer(kernel SOURCES embedding.cpp evaluation.cpp scaled_kernel.cpp USES greedy_backend PRIVATE fmt::fmt)
+greedy_layer(training
+  SOURCES distinct_rows.cpp errors.cpp expansion.cpp rows.cpp sample.cpp scaling.cpp task.cpp
   USES greedy_kernel)
+greedy_layer(pursuit
+  SOURCES approximation.cpp dictionary.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp pass.cpp selection.cpp
+          subspace.cpp update_rules.cpp validation.cpp
+  USES greedy_training)
+greedy_layer(forward
+  SOURCES deformation.cpp forward_selection.cpp goal.cpp growth.cpp judge.cpp learn.cpp losses.cpp memory_plan.cpp
+          minimize.cpp normal_equations.cpp pilot.cpp pivoting.cpp screening.cpp solution.cpp tuning.cpp
+          workbench.cpp
+  USES greedy_training
+  PRIVATE ${GREEDY_LBFGS})
+target_include_directories(greedy_forward SYSTEM PRIVATE ${GREEDY_LBFGS_INCLUDE})
 greedy_layer(online
   SOURCES constant_features.cpp features.cpp gradient_learners.cpp least_squares_learners.cpp sketch.cpp
           state.cpp stream.cpp warm_up.cpp
@@ -23,7 +34,7 @@ greedy_layer(io
 greedy_layer(api
   SOURCES backends.cpp checks.cpp context.cpp fit.cpp frequent_directions.cpp model.cpp names.cpp online.cpp
           online_settings.cpp operations.cpp settings.cpp
-  USES greedy_online greedy_pursuit
+  USES greedy_forward greedy_online greedy_pursuit
   PRIVATE greedy_cpu greedy_reference fmt::fmt ${CMAKE_DL_LIBS})
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")
 

@@ -22,7 +22,8 @@ target_link_libraries(test_support PUBLIC greedy_headers Eigen3::Eigen GTest::gm
 target_compile_options(test_support INTERFACE -O1)
 
 add_library(conformance OBJECT
-  conformance/algebra_test.cpp conformance/fit_test.cpp conformance/kernels_test.cpp
+  conformance/algebra_test.cpp conformance/fit_test.cpp conformance/forward_test.cpp
+  conformance/kernels_test.cpp
   conformance/online_test.cpp conformance/operations_test.cpp conformance/replay_test.cpp
   conformance/sketch_test.cpp conformance/top_test.cpp)
 greedy_expose_headers(conformance PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
@@ -78,8 +79,8 @@ foreach(skipped 1 2 9)
 endforeach()
 
 add_executable(api_tests
-  api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/online_test.cpp api/paper_test.cpp
-  api/stopping_test.cpp)
+  api/auto_test.cpp api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/online_test.cpp
+  api/paper_test.cpp api/point_test.cpp api/stopping_test.cpp)
 target_link_libraries(api_tests PRIVATE test_support greedy_cuda GTest::gmock_main)
 greedy_test(api api_tests)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <greedy/greedy.hpp>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace {
@@ -23,6 +24,13 @@ const char* guarded(int on_gpu, Body body) try {
 } catch (const std::exception& error) {
   static std::string message;
   return (message = error.what()).c_str();
+}
+
+std::optional<greedy::Model> last_model;
+
+const greedy::Model& fitted() {
+  if (!last_model) throw greedy::Error("no model has been fitted");
+  return *last_model;
 }
 
 }  // namespace
@@ -88,5 +96,28 @@ GREEDY_API const char* bridge_rpsgla(int on_gpu, double gamma, const greedy::Vie
   if (centers != nullptr) options.centers = *centers;
   return guarded(on_gpu,
                  [&](auto& context) { *train_rmse = fit(context, *x, *y, options).summary.train_rmse; });
+}
+
+/// The default fit, with no limit on its centers if `max_centers` is 0. The next two functions use its model.
+GREEDY_API const char* bridge_auto(int on_gpu, const greedy::View* x, const greedy::View* y,
+                                   Index max_centers, int seed, Index* centers) {
+  greedy::Auto options{.seed = static_cast<std::uint64_t>(seed)};
+  if (max_centers > 0) options.max_centers = max_centers;
+  return guarded(on_gpu, [&](auto& context) {
+    *centers = last_model.emplace(fit(context, *x, *y, options).model).center_count();
+  });
+}
+
+GREEDY_API const char* bridge_predict(int on_gpu, const greedy::View* x, const greedy::MutableView* out) {
+  return guarded(on_gpu, [&](auto& context) { fitted().predict(context, *x, *out); });
+}
+
+/// `x` is row-major.
+GREEDY_API const char* bridge_predict_one_by_one(int /*on_gpu*/, const double* x, Index rows, double* out) {
+  return guarded(0, [&](auto& /*context*/) {
+    const greedy::Model& model = fitted();
+    const auto features = static_cast<std::size_t>(model.features());
+    for (Index i = 0; i < rows; ++i) out[i] = model.predict_one({x + i * features, features});
+  });
 }
 }

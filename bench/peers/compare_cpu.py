@@ -1,18 +1,17 @@
 """Times the CPU backend beside NumPy, KeOps and scikit-learn, with outputs checked."""
 
 import argparse
-import json
-import subprocess
-import tempfile
 from pathlib import Path
 
 import numpy as np
 from pykeops.numpy import LazyTensor
 from sklearn.metrics.pairwise import rbf_kernel
 
+from command import fit_by_command
 from library import Library
 from numpy_greedy import Array, gaussian, learn
 from race import Results
+from uci import load_split
 
 
 def race_rpsgla(
@@ -36,29 +35,15 @@ def race_rpsgla(
     )
 
 
-def kin40k(folder: Path) -> Array:
-    """The training rows of split 0, standardized, with the target last."""
-    table = np.loadtxt(folder / "kin40k.csv.gz", delimiter=",")
-    table = table[np.loadtxt(folder / "kin40k.mask.csv.gz", delimiter=",")[:, 0] == 0]
-    standardized: Array = (table - table.mean(0)) / table.std(0)
-    return standardized
-
-
 def large_fit(build: Path, results: Results, rows: int = 100_000, iterations: int = 20) -> None:
-    """Through the command, so that the peak memory is a whole process's."""
     x = np.random.default_rng(0).normal(size=(rows, 8))
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(f"{folder}/data.npy", np.c_[x, np.sin(x[:, 0] + x[:, 1]) * x[:, 2]])
-        settings = f"--gamma 0.13 --max-iterations {iterations} --device cpu --json --quiet".split()
-        command = ["time", "-f", "%M", str(build / "bin" / "greedy"), "fit", f"{folder}/data.npy", *settings]
-        run = subprocess.run(command, capture_output=True, text=True, check=True)
-    seconds = json.loads(run.stdout)["fit_seconds"]
-    name = f"RPSGLA, {rows} rows, {iterations} iterations"
+    table = np.c_[x, np.sin(x[:, 0] + x[:, 1]) * x[:, 2]]
+    report = fit_by_command(build, table, f"--method rpsgla --gamma 0.13 --max-iterations {iterations}")
     results.add(
-        name,
-        seconds=seconds,
-        pairs_per_second=iterations * rows**2 / seconds,
-        peak_megabytes=int(run.stderr) * 1024 / 1e6,
+        f"RPSGLA, {rows} rows, {iterations} iterations",
+        seconds=report["fit_seconds"],
+        pairs_per_second=iterations * rows**2 / report["fit_seconds"],
+        peak_megabytes=report["peak_megabytes"],
     )
 
 
@@ -105,18 +90,9 @@ def main() -> None:
         library, results, "RPSGLA, the paper's problem", x, y, np.linspace(-1, 1, 200)[:, None], 1, 5, 1
     )
     if arguments.data:
-        table = kin40k(arguments.data)[:16384]
-        race_rpsgla(
-            library,
-            results,
-            "RPSGLA, 16384 rows of kin40k",
-            table[:, :-1],
-            table[:, -1],
-            None,
-            0.13,
-            32,
-            1e-6,
-        )
+        split = load_split(arguments.data, "kin40k")
+        x, y = split.x[:16384], split.y[:16384]
+        race_rpsgla(library, results, "RPSGLA, 16384 rows of kin40k", x, y, None, 0.13, 32, 1e-6)
     large_fit(arguments.build, results)
     for features in (3, 8, 32):
         race_product(library, results, 20_000, features)

@@ -69,6 +69,21 @@ class Library:
         self._call("rpsgla", ctypes.c_double(gamma), *data, *counts, ctypes.byref(rmse))
         return rmse.value
 
+    def fit_auto(self, x: Any, y: Any, max_centers: int = 0, seed: int = 0) -> int:
+        """Returns the number of centers, and keeps the model for the next two methods."""
+        centers = ctypes.c_int64()
+        self._call("auto", view(x), view(y), ctypes.c_int64(max_centers), seed, ctypes.byref(centers))
+        return centers.value
+
+    def predict(self, x: Any, out: Any) -> Any:
+        self._call("predict", view(x), view(out))
+        return out
+
+    def predict_one_by_one(self, x: Any, out: Any) -> Any:
+        """Both are contiguous NumPy arrays of float64."""
+        self._call("predict_one_by_one", x.ctypes, ctypes.c_int64(len(x)), out.ctypes)
+        return out
+
     def stream(
         self,
         method: str,

@@ -9,6 +9,7 @@
 #include "backend/transfer.hpp"
 #include "greedy/error.hpp"
 #include "greedy/fit.hpp"
+#include "kernel/scaled_kernel.hpp"
 
 namespace greedy {
 namespace {
@@ -69,14 +70,28 @@ void check_range(const char* name, std::optional<double> value, const char* rang
   }
 }
 
-void check_kernel(const Kernel& kernel) {
+void check_kernel(const Kernel& kernel, Index features) {
+  const Index lengths = std::ssize(kernel.length_scales);
+  require(lengths == 0 || !kernel.gamma, "give gamma or length scales, not both");
+  if (lengths > 1 && lengths != features) {
+    throw SettingError(fmt::format("there are {} length scales for {} features", lengths, features));
+  }
+  for (const double length : kernel.length_scales) {
+    check_range("a length scale", length, "from 1e-150 to 1e150",
+                [](double value) { return value >= 1e-150 && value <= 1e150; });
+  }
   if (kernel.gamma && !(*kernel.gamma >= 1e-300 && *kernel.gamma <= 1e300)) {
     throw SettingError(fmt::format("gamma must be positive, from 1e-300 to 1e300, not {}", *kernel.gamma));
   }
-  if (kernel.family == KernelFamily::polynomial ? kernel.degree < 1 : kernel.degree != 0) {
-    throw SettingError(
-        fmt::format("only the polynomial kernel has a degree, and that degree must be at least 1, not {}",
-                    kernel.degree));
+  if (kernel.family == KernelFamily::polynomial ||
+      (kernel.family == KernelFamily::wendland && kernel.degree != 0)) {
+    const int least = kernel.family == KernelFamily::polynomial ? 1 : least_wendland_degree(features);
+    if (kernel.degree < least) {
+      throw SettingError(fmt::format("the {} kernel's degree must be at least {}, not {}",
+                                     name(kernel.family), least, kernel.degree));
+    }
+  } else if (kernel.degree != 0) {
+    throw SettingError(fmt::format("the {} kernel has no degree", name(kernel.family)));
   }
   if (is_radial(kernel.family) ? kernel.offset != 0 : !std::isfinite(kernel.offset)) {
     throw SettingError(

@@ -20,7 +20,7 @@ void check_output(Backend& backend, MutableView out, Index rows, Index columns);
 void require(bool condition, const char* message);
 void check_count(const char* name, std::optional<Index> count);
 void check_range(const char* name, std::optional<double> value, const char* range, bool (*within)(double));
-void check_kernel(const Kernel& kernel);
+void check_kernel(const Kernel& kernel, Index features);
 
 void check_schema(const TableSchema& schema, Index features, Index outputs);
 

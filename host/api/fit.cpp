@@ -1,10 +1,14 @@
 #include "greedy/fit.hpp"
 
 #include <algorithm>
+#include <cfloat>
+#include <utility>
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
 #include "api/settings.hpp"
+#include "backend/transfer.hpp"
+#include "forward/learn.hpp"
 #include "greedy/error.hpp"
 #include "pursuit/learn.hpp"
 #include "pursuit/memory_plan.hpp"
@@ -12,16 +16,18 @@
 namespace greedy {
 namespace {
 
-void check_not_empty(View view, const std::string& name) {
+void check_not_empty(View view, const std::string& name, const char* columns = "features") {
   if (view.rows == 0) throw DataError(name + " has no rows");
-  if (view.columns == 0) throw DataError(name + " has no features");
+  if (view.columns == 0) throw DataError(name + " has no " + columns);
 }
 
-ProblemShape check_shapes(View x, View y, const Rpsgla& options) {
+ProblemShape check_shapes(View x, View y, const Auto& options) {
   check_shape(x, "x", kAnySize, kAnySize);
   check_not_empty(x, "x");
-  check_shape(y, "y", x.rows, 1);
-  ProblemShape shape{x.rows, x.columns, std::nullopt, 0};
+  check_shape(y, "y", x.rows, kAnySize);
+  check_not_empty(y, "y", "columns");
+  if (options.weights) check_shape(*options.weights, "weights", x.rows, 1);
+  ProblemShape shape{x.rows, x.columns, y.columns, std::nullopt, 0};
   if (options.centers) {
     check_shape(*options.centers, "centers", kAnySize, x.columns);
     check_not_empty(*options.centers, "centers");
@@ -30,13 +36,19 @@ ProblemShape check_shapes(View x, View y, const Rpsgla& options) {
   if (options.validation) {
     check_shape(options.validation->x, "validation x", kAnySize, x.columns);
     check_not_empty(options.validation->x, "validation x");
-    check_shape(options.validation->y, "validation y", options.validation->x.rows, 1);
+    check_shape(options.validation->y, "validation y", options.validation->x.rows, y.columns);
     shape.validation_rows = options.validation->x.rows;
   }
   return shape;
 }
 
 double fit_operations(const ProblemShape& shape, const Settings& settings) {
+  if (settings.is_forward()) {
+    // Selection and tuning cost about as much as ten solves on the rows that they see.
+    const Index centers = std::min(shape.atoms(), settings.max_centers.value_or(shape.atoms()));
+    const Index rows = shape.rows + 10 * std::min(shape.rows, 16 * centers);
+    return count_operations(rows, centers, shape.features + centers / 2);
+  }
   const Index scored = std::min(shape.atoms(), settings.options.candidates.value_or(shape.atoms()));
   const double per_step = count_operations(shape.rows, scored, shape.features);
   // On a GPU a step has a fixed cost in launches and read-backs, which a small sweep never repays.
@@ -44,32 +56,102 @@ double fit_operations(const ProblemShape& shape, const Settings& settings) {
   return per_step < kLeastPerStep ? 0 : per_step * static_cast<double>(settings.max_iterations);
 }
 
+/// Checks the data, chooses the device, and returns learn(task, limit), where limit = reserve(backend,
+/// shape).
+template <class Reserve, class Learn>
+FitResult run(Context& context, View x, View y, Settings& settings, Monitor& monitor, Reserve reserve,
+              Learn learn) {
+  const Auto& options = settings.options;
+  const ProblemShape shape = check_shapes(x, y, options);
+  check_kernel(settings.kernel, x.columns);
+  const View centers = options.centers.value_or(View{});
+  const View weights = options.weights.value_or(View{});
+  const ValidationSet validation = options.validation.value_or(ValidationSet{});
+
+  const auto [backend, reason] = context.backends().place(
+      {fit_operations(shape, settings), any_on_device({x, y, centers, weights, validation.x, validation.y}),
+       settings.is_forward() ? least_forward_bytes(shape, settings) : least_fit_bytes(shape, settings)});
+  const auto limit = reserve(backend, shape);
+  for (const auto& [view, name] : {std::pair{x, "x"},
+                                   {y, "y"},
+                                   {weights, "weights"},
+                                   {validation.x, "validation x"},
+                                   {validation.y, "validation y"}}) {
+    check_values(backend, view, name, DBL_MAX);
+  }
+
+  const Rows rows(backend, {x, y, options.weights}, options.fit_intercept);
+  const Buffer<double> center_data = import_checked(backend, centers, "centers");
+  Task task{backend, rows, std::nullopt, std::nullopt, settings, monitor};
+  if (options.validation) task.validation = {validation.x, validation.y};
+  if (options.centers) task.given_centers = center_data;
+  FitResult result = learn(task, limit);
+  result.summary.device_reason = reason;
+  result.summary.fit_seconds = monitor.seconds();
+  return result;
+}
+
+/// The ridge solution on the kernel and centers of `model`. Only the options that `RefitOptions` has are
+/// used.
+FitResult fit_coefficients(Context& context, const Model& model, View x, View y, const Auto& given,
+                           Monitor& monitor) {
+  const ModelParameters& basis = model.parameters();
+  const ScaledKernel kernel{basis.kernel, basis.shift, basis.scale, basis.metric};
+  Forward options{.kernel = basis.kernel,
+                  .ridge = given.ridge,
+                  .weights = given.weights,
+                  .validation = given.validation,
+                  .fit_intercept = given.fit_intercept,
+                  .clip = given.clip,
+                  .clip_bound = given.clip_bound,
+                  .seed = given.seed};
+  if (model.center_count() > 0)
+    options.centers = row_major(basis.centers.data(), model.center_count(), model.features());
+  Settings settings = resolve(options, x.rows);
+  check_shape(x, "x", kAnySize, model.features());
+  return run(
+      context, x, y, settings, monitor,
+      [&](Backend& backend, const ProblemShape& shape) { return plan_forward(backend, shape, settings); },
+      [&](const Task& task, const ForwardPlan& plan) { return learn_coefficients(task, plan, kernel); });
+}
+
 }  // namespace
 
 FitResult fit(Context& context, View x, View y, const FitOptions& options) {
-  const Clock::time_point start = Clock::now();
   Settings settings = resolve(options, x.rows);
-  const ProblemShape shape = check_shapes(x, y, settings.options);
-  const View centers = settings.options.centers.value_or(View{});
-  const ValidationSet validation = settings.options.validation.value_or(ValidationSet{});
+  Monitor monitor(settings.options.progress);
+  if (settings.is_forward()) {
+    return run(
+        context, x, y, settings, monitor,
+        [&](Backend& backend, const ProblemShape& shape) { return plan_forward(backend, shape, settings); },
+        learn_forward);
+  }
+  FitResult result = run(
+      context, x, y, settings, monitor,
+      [&](Backend& backend, const ProblemShape& shape) { return reserve_fit(backend, shape, settings); },
+      learn_by_pursuit);
+  if (!settings.options.refit || monitor.cancelled()) return result;
 
-  const auto [backend, reason] = context.backends().place(
-      {fit_operations(shape, settings), any_on_device({x, y, centers, validation.x, validation.y}),
-       least_fit_bytes(shape, settings)});
-  reserve_fit(backend, shape, settings);
-
-  const Buffer<double> x_data = import_checked(backend, x, "x");
-  const Buffer<double> y_data = import_checked(backend, y, "y");
-  const Buffer<double> center_data = import_checked(backend, centers, "centers");
-  const Buffer<double> validation_x = import_checked(backend, validation.x, "validation x");
-  const Buffer<double> validation_y = import_checked(backend, validation.y, "validation y");
-  Problem problem{{x_data, y_data}};
-  if (settings.options.centers) problem.given_centers = center_data;
-  if (settings.options.validation) problem.validation = {validation_x, validation_y};
-
-  FitResult result = learn(backend, problem, settings, start);
-  result.summary.device_reason = reason;
+  Monitor silent({});
+  auto [model, refitted] = fit_coefficients(context, result.model, x, y, settings.options, silent);
+  result.model = std::move(model);
+  result.summary.ridge = refitted.ridge;
+  result.summary.held_out_rows = 0;
+  result.summary.train_rmse = refitted.train_rmse;
+  result.summary.fit_seconds = monitor.seconds();
   return result;
+}
+
+FitResult refit(Context& context, const Model& model, View x, View y, const RefitOptions& options) {
+  Monitor monitor({});
+  return fit_coefficients(context, model, x, y,
+                          {.ridge = options.ridge,
+                           .weights = options.weights,
+                           .validation = options.validation,
+                           .fit_intercept = options.fit_intercept,
+                           .clip = options.clip,
+                           .seed = options.seed},
+                          monitor);
 }
 
 }  // namespace greedy

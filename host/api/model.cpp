@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
 #include "backend/transfer.hpp"
+#include "cpu/point_model.hpp"
 #include "greedy/error.hpp"
 #include "kernel/evaluation.hpp"
 
@@ -26,6 +28,25 @@ void check_array(const std::vector<double>& values, const char* name, Index size
                 fmt::format("{} is not finite", name));
 }
 
+void check_size(std::size_t size, const char* name, Index needed) {
+  if (std::cmp_not_equal(size, needed)) {
+    throw DataError(fmt::format("{} has {} values, but needs {}", name, size, needed));
+  }
+}
+
+void check_point(std::span<const double> point, Index features) {
+  check_size(point.size(), "the point", features);
+  const auto bad = std::ranges::find_if_not(point, [](double value) { return std::isfinite(value); });
+  if (bad == point.end()) return;
+  throw DataError(fmt::format("the point has {} at position {} (counted from 0)",
+                              std::isnan(*bad) ? "NaN" : "an infinity", bad - point.begin()));
+}
+
+void check_result(std::span<const double> values) {
+  if (std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) return;
+  throw DataError("the kernel overflows at this point");
+}
+
 }  // namespace
 
 void check_schema(const TableSchema& schema, Index features, Index outputs) {
@@ -35,18 +56,22 @@ void check_schema(const TableSchema& schema, Index features, Index outputs) {
   require_valid(absent_or(schema.feature_names, features) && absent_or(schema.target_names, outputs) &&
                     absent_or(schema.target_positions, outputs),
                 "its table schema has the wrong number of columns");
-  for (const Index position : schema.target_positions) {
-    require_valid(position >= 0 && position < features + outputs &&
-                      std::ranges::count(schema.target_positions, position) == 1,
-                  "a target's position is repeated or outside the table");
+  std::vector<Index> positions = schema.target_positions;
+  positions.insert(positions.end(), schema.unused_positions.begin(), schema.unused_positions.end());
+  for (const Index position : positions) {
+    require_valid(position >= 0 && position < features + outputs + std::ssize(schema.unused_positions) &&
+                      std::ranges::count(positions, position) == 1,
+                  "a column's position is repeated or outside the table");
   }
 }
 
 Model::Model(ModelParameters parameters) : parameters_(std::move(parameters)) {
   const ModelParameters& model = parameters_;
-  check_kernel(model.kernel);
-  require_valid(model.kernel.gamma.has_value(), "its kernel has no gamma");
   require_valid(features() > 0 && outputs() > 0, "it needs at least one feature and one output");
+  check_kernel(model.kernel, features());
+  require_valid(model.kernel.gamma.has_value(), "its kernel has no gamma");
+  parameters_.kernel = ScaledKernel::as_given(model.kernel, features()).kernel;
+  check_array(model.metric, "metric", std::ssize(model.metric) / features() * features());
   check_array(model.shift, "shift", features());
   check_array(model.scale, "scale", features());
   check_array(model.centers, "centers", center_count() * features());
@@ -56,6 +81,46 @@ Model::Model(ModelParameters parameters) : parameters_(std::move(parameters)) {
       std::ssize(model.lower) == outputs() && std::ranges::equal(model.lower, model.upper, std::less_equal{}),
       "it needs bounds with lower <= upper for each output");
   check_schema(model.schema, features(), outputs());
+  const KernelForm form{
+      .family = model.kernel.family, .rate = argument_rate(model.kernel), .degree = model.kernel.degree};
+  packed_ = std::make_shared<cpu::PointModel>(model, form, argument_offset(model.kernel));
+}
+
+void Model::predict_one(std::span<const double> point, std::span<double> values) const {
+  check_point(point, features());
+  check_size(values.size(), "values", outputs());
+  packed_->evaluate(parameters_, point.data(), 0, outputs(), values.data());
+  check_result(values);
+  for (Index k = 0; k < outputs(); ++k) {
+    values[k] = std::clamp(values[k], parameters_.lower[k], parameters_.upper[k]);
+  }
+}
+
+double Model::predict_one(std::span<const double> point) const {
+  double value = 0;
+  predict_one(point, {&value, 1});
+  return value;
+}
+
+void Model::jacobian(std::span<const double> point, std::span<double> derivative) const {
+  check_point(point, features());
+  check_size(derivative.size(), "derivative", outputs() * features());
+  packed_->differentiate(parameters_, point.data(), derivative.data());
+  check_result(derivative);
+
+  const auto finite = [](double bound) { return std::isfinite(bound); };
+  if (std::ranges::none_of(parameters_.lower, finite) && std::ranges::none_of(parameters_.upper, finite))
+    return;
+  std::array<double, 64> values{};
+  for (Index k = 0; k < outputs(); ++k) {
+    const Index slot = k % std::ssize(values);
+    if (slot == 0)
+      packed_->evaluate(parameters_, point.data(), k, std::min(std::ssize(values), outputs() - k),
+                        values.data());
+    if (values[slot] < parameters_.lower[k] || values[slot] > parameters_.upper[k]) {
+      std::ranges::fill(derivative.subspan(k * features(), features()), 0);
+    }
+  }
 }
 
 void Model::predict(Context& context, View queries, MutableView out) const {
@@ -65,17 +130,16 @@ void Model::predict(Context& context, View queries, MutableView out) const {
   check_output(backend, out, queries.rows, outputs());
 
   const ModelParameters& model = parameters_;
-  const ScaledKernel kernel{model.kernel, model.shift, model.scale};
-  const Buffer<double> centers =
-      import_view(backend, row_major(model.centers.data(), center_count(), features()));
-  const Buffer<double> coefficients =
-      import_view(backend, row_major(model.coefficients.data(), center_count(), outputs()));
+  const ScaledKernel kernel{model.kernel, model.shift, model.scale, model.metric};
+  const Buffer<double> centers = import_rows(backend, model.centers, features());
+  const Buffer<double> coefficients = import_rows(backend, model.coefficients, outputs());
   const Buffer<double> intercept = import_view(backend, model.intercept);
   const Buffer<double> lower = import_view(backend, model.lower);
   const Buffer<double> upper = import_view(backend, model.upper);
 
-  // A batch holds its rows twice, as given and embedded, and its sums twice.
-  const Index row_bytes = 2 * (features() + 1 + outputs()) * kSizeOf<double>;
+  // A batch holds its rows as given, scaled, mapped and embedded, and its sums twice.
+  const Index row_bytes =
+      2 * (features() + std::ssize(model.metric) / features() + 1 + outputs()) * kSizeOf<double>;
   const Index batch_bytes = std::min(backend.available_bytes() / 4, Index{64} << 20);
   const Index batch = std::max<Index>(batch_bytes / row_bytes, 1);
   for (Index first = 0; first < queries.rows; first += batch) {

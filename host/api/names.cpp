@@ -15,6 +15,8 @@ const char* name(Device device) {
 
 const char* name(Method method) {
   switch (method) {
+    case Method::automatic: return "auto";
+    case Method::forward: return "forward";
     case Method::rpsgla: return "rpsgla";
     case Method::rpgla: return "rpgla";
     case Method::osgla: return "osgla";
@@ -53,6 +55,11 @@ const char* name(KernelFamily family) {
     case KernelFamily::polynomial: return "polynomial";
     case KernelFamily::multiscale: return "multiscale";
     case KernelFamily::cosine: return "cosine";
+    case KernelFamily::matern12: return "matern12";
+    case KernelFamily::matern32: return "matern32";
+    case KernelFamily::matern52: return "matern52";
+    case KernelFamily::inverse_multiquadric: return "inverse-multiquadric";
+    case KernelFamily::wendland: return "wendland";
   }
   return "unknown";
 }

@@ -8,6 +8,8 @@
 
 #include "api/checks.hpp"
 #include "greedy/error.hpp"
+#include "greedy/fit.hpp"
+#include "kernel/scaled_kernel.hpp"
 
 namespace greedy {
 namespace {
@@ -39,8 +41,8 @@ void check_all_used(OnlineMethod method, const Ftl& options) {
 }
 
 void check(const OnlineSettings& settings) {
-  check_kernel(settings.kernel);
   check_count("features", settings.features);
+  check_kernel(settings.kernel, settings.features);
   check_count("outputs", settings.outputs);
   check_count(settings.given_landmarks ? "the number of landmarks" : "budget", settings.budget);
   check_count("sketch_size", settings.sketch_size);
@@ -52,12 +54,14 @@ void check(const OnlineSettings& settings) {
               [](double value) { return value >= 0 && value <= 1e8; });
 
   const Kernel& kernel = settings.kernel;
+  require(is_positive_definite(kernel),
+          "online learning needs a positive definite kernel: a radial one, or polynomial with offset >= 0");
+  if (settings.feature_map == FeatureMap::fourier &&
+      (kernel.family == KernelFamily::polynomial || kernel.family == KernelFamily::wendland)) {
+    throw SettingError(fmt::format("the {} kernel has no fourier features", name(kernel.family)));
+  }
   if (is_radial(kernel.family)) return;
-  require(kernel.family == KernelFamily::polynomial && kernel.offset >= 0,
-          "online learning needs a positive definite kernel: gaussian, multiscale, or polynomial with offset "
-          ">= 0");
-  require(kernel.gamma.has_value(), "online learning with the polynomial kernel needs a gamma");
-  require(settings.feature_map == FeatureMap::nystroem, "the polynomial kernel has no fourier features");
+  require(kernel.has_width(), "online learning with the polynomial kernel needs a gamma or length scales");
   require(largest_feature(settings) > 0, "the polynomial kernel is too large; lower its degree or offset");
 }
 
@@ -97,6 +101,7 @@ void transfer(OnlineSettings& settings, StateTransfer state) {
   state.field("settings.feature_map", settings.feature_map, FeatureMap::fourier);
   state.field("settings.kernel", settings.kernel.family, kKernelFamilies.back());
   state.field("settings.gamma", settings.kernel.gamma);
+  state.list("settings.length_scales", settings.kernel.length_scales);
   state.field("settings.degree", settings.kernel.degree, INT_MAX);
   state.field("settings.offset", settings.kernel.offset);
   state.field("settings.features", settings.features, kLargestCount);
@@ -127,8 +132,10 @@ double largest_feature(const OnlineSettings& settings) {
                                     : kLargestStreamValue;
   const double largest_product =
       std::pow(std::min(largest_kernel, kLargestStreamValue), 1.0 / kernel.degree) - kernel.offset;
-  return std::min(std::sqrt(std::max(largest_product, 0.0) / kernel.gamma.value_or(1) /
-                            static_cast<double>(settings.features)),
+  const ScaledKernel scaled = ScaledKernel::as_given(kernel, settings.features);
+  return std::min(std::sqrt(std::max(largest_product, 0.0) / scaled.kernel.gamma.value_or(1) /
+                            static_cast<double>(settings.features)) /
+                      std::ranges::max(scaled.scale),
                   kLargestStreamValue);
 }
 

@@ -18,12 +18,12 @@ bool all_single(std::initializer_list<View> views) {
 }
 
 ScaledKernel check_operands(const Kernel& kernel, View x, View z) {
-  check_kernel(kernel);
-  if (!kernel.gamma) throw SettingError("the kernel needs a gamma here; only fit chooses one");
+  require(kernel.has_width(), "the kernel needs a gamma or length scales here; only fit chooses them");
   check_shape(x, "x", kAnySize, kAnySize);
   check_shape(z, "z", kAnySize, x.columns);
   if (x.columns == 0) throw DataError("x has no features");
-  return ScaledKernel::unscaled(kernel, x.columns);
+  check_kernel(kernel, x.columns);
+  return ScaledKernel::as_given(kernel, x.columns);
 }
 
 /// x and z on the backend, as one matrix if they are one view.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pursuit/settings.hpp"
+#include "training/settings.hpp"
 
 namespace greedy {
 

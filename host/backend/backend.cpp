@@ -38,7 +38,7 @@ void* Backend::allocate(Index bytes) {
 
 void Backend::release(void* memory, Index bytes) noexcept {
   if (memory == nullptr) return;
-  release_bytes(memory);
+  release_bytes(memory, bytes);
   allocated_bytes_ -= bytes;
 }
 

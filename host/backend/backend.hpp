@@ -87,6 +87,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void kernel_block(const Pairs<double>& pairs, Matrix<double> out) = 0;
   virtual void kernel_block(const Pairs<float>& pairs, Matrix<float> out) = 0;
 
+  /// Multiplies each entry of `values` by the slope of the kernel's profile at that pair's argument.
+  virtual void scale_by_slopes(const Pairs<double>& pairs, Matrix<double> values) = 0;
+
   /// out = K v, without storing K, and with half of the evaluations if K is symmetric.
   virtual void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
                               Vector<double> out) = 0;
@@ -107,6 +110,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void multiply(const Product<double>& product) = 0;
   virtual void multiply(const Product<float>& product) = 0;
 
+  /// out = alpha A'A + beta out, in the upper triangle. With beta = 0, `out` is not read.
+  virtual void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) = 0;
+
   /// Replaces A with R, where A = R'R. Returns false, leaving garbage, unless A is positive definite.
   virtual bool cholesky(Matrix<double> a) = 0;
 
@@ -123,7 +129,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
  protected:
   /// Returns null if the machine has no such memory to give.
   virtual void* allocate_bytes(Index bytes) = 0;
-  virtual void release_bytes(void* memory) noexcept = 0;
+  virtual void release_bytes(void* memory, Index bytes) noexcept = 0;
 
  private:
   BackendTraits traits_;

@@ -7,10 +7,14 @@
 
 namespace greedy {
 
-/// The stride that starts every column on a 64-byte line. Small matrices stay dense.
+/// The stride that starts every column on a 64-byte line. It avoids multiples of a page, which would put a
+/// whole row into one set of the cache. Small matrices stay dense.
 template <class T>
 constexpr Index padded_stride(Index rows, Index columns) {
-  return columns == 1 || rows < 64 ? std::max<Index>(rows, 1) : round_up(rows, 64 / kSizeOf<T>);
+  if (columns == 1 || rows < 64) return std::max<Index>(rows, 1);
+  constexpr Index kLine = 64 / kSizeOf<T>;
+  const Index stride = round_up(rows, kLine);
+  return stride % (64 * kLine) == 0 ? stride + kLine : stride;
 }
 
 /// The bytes of a `Buffer`, in double so that absurd shapes do not overflow.

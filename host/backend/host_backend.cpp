@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 namespace greedy {
 
@@ -20,6 +21,10 @@ Index default_host_budget() {
   return static_cast<Index>(limit / 2);
 }
 
+HostBackend::~HostBackend() {
+  for (const Block& block : spare_) std::free(block.memory);
+}
+
 void HostBackend::upload(const void* host, void* to, Index bytes) {
   if (bytes > 0) std::memcpy(to, host, bytes);
 }
@@ -27,6 +32,9 @@ void HostBackend::upload(const void* host, void* to, Index bytes) {
 void HostBackend::download(const void* from, void* host, Index bytes) { upload(from, host, bytes); }
 
 void* HostBackend::allocate_bytes(Index bytes) {
+  if (const auto spare = std::ranges::find(spare_, bytes, &Block::bytes); spare != spare_.end()) {
+    return std::exchange(*spare, {}).memory;
+  }
   // Huge pages spare a large matrix most of its page faults and TLB misses.
   constexpr Index kHugePage = Index{2} << 20;
   const bool large = bytes >= 2 * kHugePage;
@@ -36,6 +44,11 @@ void* HostBackend::allocate_bytes(Index bytes) {
   return memory;
 }
 
-void HostBackend::release_bytes(void* memory) noexcept { std::free(memory); }
+void HostBackend::release_bytes(void* memory, Index bytes) noexcept {
+  if (bytes < Index{256} << 10 || bytes > Index{5} << 20) return std::free(memory);
+  const auto empty = std::ranges::find(spare_, 0, &Block::bytes);
+  Block& slot = empty != spare_.end() ? *empty : spare_[next_spare_++ % spare_.size()];
+  std::free(std::exchange(slot, {memory, bytes}).memory);
+}
 
 }  // namespace greedy

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "backend/backend.hpp"
 
 namespace greedy {
@@ -11,6 +13,9 @@ Index default_host_budget();
 class HostBackend : public Backend {
  public:
   using Backend::Backend;
+  HostBackend(const HostBackend&) = delete;
+  HostBackend& operator=(const HostBackend&) = delete;
+  ~HostBackend() override;
 
   void upload(const void* host, void* to, Index bytes) final;
   void download(const void* from, void* host, Index bytes) final;
@@ -19,7 +24,18 @@ class HostBackend : public Backend {
 
  protected:
   void* allocate_bytes(Index bytes) final;
-  void release_bytes(void* memory) noexcept final;
+  void release_bytes(void* memory, Index bytes) noexcept final;
+
+ private:
+  struct Block {
+    void* memory;
+    Index bytes;
+  };
+
+  /// The latest blocks of middling size. A loop asks for the same again, and malloc would meanwhile have
+  /// returned their pages to the system.
+  std::array<Block, 8> spare_{};
+  std::size_t next_spare_ = 0;
 };
 
 template <class Functor>

@@ -25,6 +25,11 @@ GREEDY_SHARED double clamp(double value, double lower, double upper) {
   return value < lower ? lower : (value > upper ? upper : value);
 }
 
+/// Where there are no weights, each is 1.
+GREEDY_SHARED double weight_at(Elements<const double> weights, Index row) {
+  return weights.data == nullptr ? 1 : weights[row];
+}
+
 struct Fill {
   Elements<double> out;
   double value;
@@ -56,6 +61,14 @@ struct GatherRows {
   GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = from(rows[i], j); }
 };
 
+struct GatherView {
+  View from;
+  Elements<const Index> rows;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = read(from, rows[i], j); }
+};
+
 struct GatherColumns {
   Elements<const double> from;
   Elements<const Index> columns;
@@ -79,6 +92,23 @@ struct Normalize {
   Elements<double> out;
 
   GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = (from(i, j) - shift) * scale; }
+};
+
+/// The same with a shift and a scale for each column.
+struct Standardize {
+  Elements<const double> from;
+  Elements<const double> shift;
+  Elements<const double> scale;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = (from(i, j) - shift[j]) * scale[j]; }
+};
+
+struct RootOfRatio {
+  double divisor;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { values(i, j) = std::sqrt(values(i, j) / divisor); }
 };
 
 /// out = a_factor * a + b
@@ -143,28 +173,38 @@ struct MarkDistinct {
   }
 };
 
-/// |<r, atom>| for the normalized atom. A weight of zero marks an atom as unavailable.
+/// |<r, atom>| for the normalized atom, in the 2-norm over outputs. A weight of zero marks an atom as
+/// unavailable.
 struct Score {
   Elements<const double> products;
+  Index outputs;
   Elements<const double> weights;
   Elements<double> scores;
 
   GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
-    scores[i] = weights[i] > 0 ? std::fabs(products[i]) * weights[i] : kUnavailable;
+    double squared = 0;
+    for (Index k = 0; k < outputs; ++k) {
+      const double product = products(i, k) * weights[i];
+      squared += product * product;
+    }
+    scores[i] = weights[i] > 0 ? std::sqrt(squared) : kUnavailable;
   }
 };
 
 /// The largest keys are a sample without replacement, in proportion to the squared residual
-/// (Efraimidis and Spirakis, Information Processing Letters 97, 2006).
+/// (Efraimidis and Spirakis, Information Processing Letters 97, 2006). With no outputs it is uniform.
 struct SamplingKey {
   Elements<const double> residual;
+  Index outputs;
   Elements<const double> available;
   std::uint64_t seed;
   Index step;
   Elements<double> keys;
 
   GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
-    keys[i] = available[i] > 0 ? residual[i] * residual[i] / -std::log(uniform(seed, step, i)) : kUnavailable;
+    double squared = outputs == 0 ? 1 : 0;
+    for (Index k = 0; k < outputs; ++k) squared += residual(i, k) * residual(i, k);
+    keys[i] = available[i] > 0 ? squared / -std::log(uniform(seed, step, i)) : kUnavailable;
   }
 };
 
@@ -182,6 +222,27 @@ struct Equilibrate {
   Elements<double> gram;
 
   GREEDY_SHARED void operator()(Index i, Index j) const { gram(i, j) /= row_norms[i] * column_norms[j]; }
+};
+
+struct MultiplyRows {
+  Elements<const double> factors;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { values(i, j) *= factors[i]; }
+};
+
+struct MultiplyRowsAndColumns {
+  Elements<const double> factors;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { values(i, j) *= factors[i] * factors[j]; }
+};
+
+struct MultiplyEntries {
+  Elements<const double> factors;
+  Elements<double> values;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { values(i, j) *= factors(i, j); }
 };
 
 struct DivideRows {
@@ -226,6 +287,37 @@ struct AddToDiagonal {
   Elements<double> matrix;
 
   GREEDY_SHARED void operator()(Index i, Index /*j*/) const { matrix(i, i) += amount; }
+};
+
+/// out += factor * (the last column of `sums` times `points`, less its other columns). If `sums` is W [z, 1],
+/// that is the sum over z of W (point - z). Without `radial`, it is out += factor * W z.
+struct AddPull {
+  Elements<const double> sums;
+  Elements<const double> points;
+  Index dimensions;
+  bool radial;
+  double factor;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    out(i, j) += factor * (radial ? sums(i, dimensions) * points(i, j) - sums(i, j) : sums(i, j));
+  }
+};
+
+/// The largest magnitude in each row of (x - shift) * scale.
+struct Reach {
+  Elements<const double> x;
+  Index features;
+  Elements<const double> shift;
+  Elements<const double> scale;
+  Elements<double> out;
+
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
+    double largest = 0;
+    for (Index k = 0; k < features; ++k)
+      largest = std::fmax(largest, std::fabs((x(i, k) - shift[k]) * scale[k]));
+    out[i] = largest;
+  }
 };
 
 /// Turns P phi into (P + (j + 1) drift I) phi, for the j-th row of a block.
@@ -280,10 +372,12 @@ namespace greedy {
 
 using Map =
     std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>,
-                 maps::GatherRows<Index>, maps::GatherColumns, maps::ZeroRows, maps::Normalize,
-                 maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::RandomKeys,
-                 maps::MarkDistinct, maps::Score, maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate,
-                 maps::DivideRows, maps::TruncatedDivide, maps::IdentityColumns, maps::OffsetColumns,
-                 maps::AddToDiagonal, maps::AddDrift, maps::ShrinkSingularVectors, maps::ShrinkEigenvectors>;
+                 maps::GatherRows<Index>, maps::GatherView, maps::GatherColumns, maps::ZeroRows,
+                 maps::Normalize, maps::Standardize, maps::RootOfRatio, maps::ScaleAndAdd,
+                 maps::FinishPrediction, maps::HashRows, maps::RandomKeys, maps::MarkDistinct, maps::Score,
+                 maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate, maps::MultiplyRows,
+                 maps::MultiplyRowsAndColumns, maps::MultiplyEntries, maps::DivideRows, maps::TruncatedDivide,
+                 maps::IdentityColumns, maps::OffsetColumns, maps::AddToDiagonal, maps::AddPull, maps::Reach,
+                 maps::AddDrift, maps::ShrinkSingularVectors, maps::ShrinkEigenvectors>;
 
 }  // namespace greedy

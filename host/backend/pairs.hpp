@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "backend/matrix.hpp"
 #include "greedy/kernel.hpp"
 
@@ -14,6 +16,11 @@ enum class Pairing {
 
 /// Whether a kernel depends on the distance between points, and not on their inner product.
 constexpr bool is_radial(KernelFamily family) {
+  return family != KernelFamily::polynomial && family != KernelFamily::cosine;
+}
+
+/// Only these take `Pairing::expansion`: a root would magnify its rounding near zero.
+constexpr bool is_gaussian(KernelFamily family) {
   return family == KernelFamily::gaussian || family == KernelFamily::multiscale;
 }
 
@@ -36,6 +43,9 @@ struct Pairs {
   [[nodiscard]] Index features() const { return x.columns() - 1; }
   [[nodiscard]] bool symmetric() const { return x == z; }
   [[nodiscard]] Pairs transposed() const { return {form, z, x}; }
+  [[nodiscard]] Pairs row_range(Index first, Index count) const {
+    return {form, x.row_range(first, count), z};
+  }
 };
 
 /// Whether a product uses the kernel's values or their squares, which give the norms of its columns.
@@ -48,6 +58,8 @@ inline constexpr Index kLongestSingleSum = 256;
 /// Backends may return zero for a Gaussian under 2^-limit, which keeps slow subnormals out of later sums.
 template <class T>
 inline constexpr T kUnderflowExponent = sizeof(T) == sizeof(float) ? 100 : 500;
+
+inline constexpr double kLn2 = std::numbers::ln2;
 
 /// 1.5 times 2^(mantissa bits). Adding it rounds to an integer, and leaves that integer in the low bits.
 template <class T>

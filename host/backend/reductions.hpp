@@ -59,17 +59,19 @@ struct FindMove {
   }
 };
 
-/// {sum d, sum d^2, max |d|} for d = (clamp(value, lower, upper) - shift) * scale.
+/// {sum w d, sum w d^2, max |d|} for d = (clamp(value, lower, upper) - shift) * scale.
 struct Moments {
   Elements<const double> values;
   double shift = 0;
   double scale = 1;
   double lower = -HUGE_VAL;
   double upper = HUGE_VAL;
+  Elements<const double> root_weights = Vector<const double>{};
 
   GREEDY_SHARED Tally operator()(Index i) const {
     const double deviation = (maps::clamp(values[i], lower, upper) - shift) * scale;
-    return {deviation, deviation * deviation, std::fabs(deviation)};
+    const double root = maps::weight_at(root_weights, i);
+    return {root * root * deviation, root * root * deviation * deviation, std::fabs(deviation)};
   }
 };
 
@@ -127,15 +129,20 @@ struct WeighByNorm {
   }
 };
 
-/// out = a - b. {0, |out|^2, max |out|}
+/// out = a - b. {0, the squared Frobenius norm of out, 0}
 struct Subtract {
   Elements<const double> a;
   Elements<const double> b;
+  Index columns;
   Elements<double> out;
 
   GREEDY_SHARED Tally operator()(Index i) const {
-    out[i] = a[i] - b[i];
-    return {0, out[i] * out[i], std::fabs(out[i])};
+    double sum = 0;
+    for (Index j = 0; j < columns; ++j) {
+      out(i, j) = a(i, j) - b(i, j);
+      sum += out(i, j) * out(i, j);
+    }
+    return {0, sum, 0};
   }
 };
 
@@ -143,13 +150,20 @@ struct Subtract {
 struct Alignment {
   Elements<const double> target;
   Elements<const double> fitted;
+  Index columns = 1;
 
-  GREEDY_SHARED Tally operator()(Index i) const { return {target[i] * fitted[i], fitted[i] * fitted[i], 0}; }
+  GREEDY_SHARED Tally operator()(Index i) const {
+    Tally sums{};
+    for (Index k = 0; k < columns; ++k)
+      sums.add({target(i, k) * fitted(i, k), fitted(i, k) * fitted(i, k), 0});
+    return sums;
+  }
 };
 
-/// f *= factor, then r = y - f. {0, |r|^2, max |r|}
+/// f *= factor, then r = y - f, all with their rows weighted. {0, |r|^2, max |r| without the weights}
 struct Rescale {
   Elements<const double> target;
+  Elements<const double> root_weights;
   double factor;
   Elements<double> fitted;
   Elements<double> residual;
@@ -157,19 +171,37 @@ struct Rescale {
   GREEDY_SHARED Tally operator()(Index i) const {
     fitted[i] *= factor;
     residual[i] = target[i] - fitted[i];
-    return {0, residual[i] * residual[i], std::fabs(residual[i])};
+    return {0, residual[i] * residual[i], std::fabs(residual[i]) / maps::weight_at(root_weights, i)};
   }
 };
 
-/// {0, |y - f|^2 with f truncated to [-bound, bound], 0}
+/// {sum w e^2, sum w (unit e)^2, max |unit e|} for e = y - f, with each output of f truncated to its bounds.
 struct TruncatedError {
   Elements<const double> target;
   Elements<const double> fitted;
-  double bound;
+  Index columns;
+  Elements<const double> root_weights;
+  Elements<const double> lower;
+  Elements<const double> upper;
+  Elements<const double> unit;
 
   GREEDY_SHARED Tally operator()(Index i) const {
-    const double error = target[i] - maps::clamp(fitted[i], -bound, bound);
-    return {0, error * error, 0};
+    Tally sums{};
+    for (Index k = 0; k < columns; ++k) {
+      const double error = target(i, k) - maps::clamp(fitted(i, k), lower[k], upper[k]);
+      const double weighted = maps::weight_at(root_weights, i) * error;
+      sums.add({weighted * weighted, weighted * unit[k] * weighted * unit[k], std::fabs(error * unit[k])});
+    }
+    return sums;
+  }
+};
+
+/// {the sum of the logarithms, the sum, the largest} of a positive diagonal.
+struct Diagonal {
+  Elements<const double> matrix;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    return {std::log(matrix(i, i)), matrix(i, i), matrix(i, i)};
   }
 };
 
@@ -187,9 +219,10 @@ struct SumOfSquares {
 
 }  // namespace reductions
 
-using Reduction = std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
-                               reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
-                               reductions::WeighByNorm, reductions::Subtract, reductions::Alignment,
-                               reductions::Rescale, reductions::TruncatedError, reductions::SumOfSquares>;
+using Reduction =
+    std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
+                 reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
+                 reductions::WeighByNorm, reductions::Subtract, reductions::Alignment, reductions::Rescale,
+                 reductions::TruncatedError, reductions::Diagonal, reductions::SumOfSquares>;
 
 }  // namespace greedy

@@ -84,6 +84,19 @@ void copy(Backend& backend, View from, MutableView to) {
   }
 }
 
+void import_picked(Backend& backend, View from, std::span<const Index> rows, Matrix<double> to) {
+  if (from.memory == backend.traits().memory) {
+    Scratch<Index> indices(backend);
+    return backend.for_each(to.rows(), to.columns(),
+                            maps::GatherView{from, upload(backend, rows, indices), to});
+  }
+  std::vector<double> picked(to.rows() * to.columns());
+  map_serially(0, to.rows(), to.columns(),
+               maps::GatherView{from, Vector<const Index>(rows.data(), to.rows(), 1, to.rows()),
+                                Matrix<double>(picked.data(), to.rows(), to.columns(), to.rows())});
+  copy(backend, column_major(picked.data(), to.rows(), to.columns()), view_of(backend, to));
+}
+
 std::vector<double> download_rows(Backend& backend, Matrix<const double> matrix) {
   std::vector<double> values(matrix.rows() * matrix.columns());
   copy(backend, view_of(backend, matrix), row_major(values.data(), matrix.rows(), matrix.columns()));

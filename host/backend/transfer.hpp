@@ -29,6 +29,14 @@ Buffer<T> import_view(Backend& backend, View from) {
   return buffer;
 }
 
+/// Copies the listed rows of a view, which is in host memory or in the backend's.
+void import_picked(Backend& backend, View from, std::span<const Index> rows, Matrix<double> to);
+
+/// A matrix from its entries, row by row.
+inline Buffer<double> import_rows(Backend& backend, std::span<const double> values, Index columns) {
+  return import_view(backend, row_major(values.data(), std::ssize(values) / columns, columns));
+}
+
 /// The entries of a matrix, row by row.
 std::vector<double> download_rows(Backend& backend, Matrix<const double> matrix);
 

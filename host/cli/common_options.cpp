@@ -25,16 +25,24 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
 }
 
 Kernel KernelArguments::make(KernelFamily usual) const {
-  if (family == KernelFamily::polynomial) return polynomial(degree.value_or(3), gamma, offset.value_or(1));
+  if (family == KernelFamily::polynomial)
+    return polynomial(degree.value_or(3), gamma, offset.value_or(1)).with_length_scales(length_scales);
   if (degree || offset) throw SettingError("--degree and --offset need --kernel polynomial");
-  return {family.value_or(usual), gamma};
+  return {.family = family.value_or(usual), .gamma = gamma, .length_scales = length_scales};
 }
 
 void add_kernel_options(CLI::App& command, KernelArguments& kernel, const std::string& usual) {
   add_choice(command, "--kernel", kernel.family,
-             {KernelFamily::gaussian, KernelFamily::multiscale, KernelFamily::polynomial},
+             {KernelFamily::gaussian, KernelFamily::matern12, KernelFamily::matern32, KernelFamily::matern52,
+              KernelFamily::inverse_multiquadric, KernelFamily::wendland, KernelFamily::multiscale,
+              KernelFamily::polynomial},
              "The kernel [" + usual + "]");
   command.add_option("--gamma", kernel.gamma, "In the data's own units [chosen on standardized features]");
+  command
+      .add_option("--length-scale", kernel.length_scales,
+                  "Instead of gamma: one, or one per feature with commas")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_option("--degree", kernel.degree, "Of the polynomial kernel [3]");
   command.add_option("--offset", kernel.offset, "Of the polynomial kernel [1]");
 }

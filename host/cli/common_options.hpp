@@ -29,6 +29,9 @@ struct KernelArguments {
   std::optional<int> degree;
   std::optional<double> offset;
 
+  std::vector<double> length_scales;
+
+  [[nodiscard]] bool has_width() const { return gamma || !length_scales.empty(); }
   [[nodiscard]] Kernel make(KernelFamily usual) const;
 };
 

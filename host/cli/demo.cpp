@@ -78,7 +78,7 @@ class Demo {
         display.show(now);
         return true;
       };
-      return fit(context_, training.x(), training.y, Rpsgla{.seed = common_.seed, .progress = progress});
+      return fit(context_, training.x(), training.y, Auto{.seed = common_.seed, .progress = progress});
     };
     show(fit_with_progress(), test);
   }

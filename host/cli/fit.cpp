@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -20,17 +22,40 @@ struct FitArguments {
   std::optional<std::string> test;
   std::optional<std::string> validation;
   std::optional<std::string> centers;
-  std::optional<std::string> target;
+  std::optional<std::string> centers_of;
+  std::vector<std::string> targets;
+  std::optional<std::string> weight;
   Method method{};
   KernelArguments kernel;
-  Rpsgla options;
+  Auto options;
   CommonOptions common;
 };
 
-FitOptions for_method(const Rpsgla& options, Method method) {
-  if (method == Method::rpgla) return options.as<Method::rpgla>();
-  if (method == Method::osgla) return options.as<Method::osgla>();
+FitOptions for_method(const Auto& options, Method method) {
+  switch (method) {
+    case Method::forward: return options.as<Method::forward>();
+    case Method::rpsgla: return options.as<Method::rpsgla>();
+    case Method::rpgla: return options.as<Method::rpgla>();
+    case Method::osgla: return options.as<Method::osgla>();
+    case Method::automatic: break;
+  }
   return options;
+}
+
+/// If the model and the table have headers, the columns that the model does not know go unused.
+TableSchema with_features_of(const Model& model, const Table& table, TableSchema schema) {
+  const std::vector<std::string>& wanted = model.parameters().schema.feature_names;
+  if (wanted.empty() || table.names.empty()) return schema;
+  std::erase_if(schema.feature_names, [&](const std::string& name) {
+    if (std::ranges::count(wanted, name) > 0) return false;
+    schema.unused_positions.push_back(locate_column(table, name));
+    return true;
+  });
+  if (schema.feature_names != wanted) {
+    throw DataError(fmt::format("{} needs the model's features, in their order: {}", table.source,
+                                fmt::join(wanted, ", ")));
+  }
+  return schema;
 }
 
 /// Every table of a fit, read before it starts so that a bad one costs no time.
@@ -40,13 +65,22 @@ struct Inputs {
   std::optional<Dataset> test;
   std::optional<Dataset> validation;
   std::optional<Table> centers;
+  std::optional<Table> weights;
+  std::optional<Model> basis;
 
   explicit Inputs(const FitArguments& arguments) {
     const Table table = read_table(arguments.data);
     if (table.starts_with_column_numbers()) arguments.common.notice(kCountingRowNotice);
-    schema = describe_columns(table,
-                              arguments.target ? std::vector{*arguments.target} : std::vector<std::string>{});
-    const auto split = [&](const Table& other) { return split_columns(other, schema, table.columns - 1, 1); };
+    std::vector<Index> unused;
+    if (arguments.weight) weights = table.select(unused = {locate_column(table, *arguments.weight)});
+    schema = describe_columns(table, arguments.targets, unused);
+    if (arguments.centers_of) {
+      basis = load(*arguments.centers_of);
+      schema = with_features_of(*basis, table, std::move(schema));
+    }
+    const Index outputs = std::ssize(schema.target_positions);
+    const Index features = table.columns - outputs - std::ssize(schema.unused_positions);
+    const auto split = [&](const Table& other) { return split_columns(other, schema, features, outputs); };
     const auto read_labeled = [&](const std::string& path) {
       Dataset dataset = split(read_table(path));
       if (!dataset.y) throw DataError(path + " lacks the target column");
@@ -62,8 +96,12 @@ struct Inputs {
 FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& arguments) {
   const InterruptGuard guard;
   ProgressDisplay display(arguments.common.quiet);
-  Rpsgla options = arguments.options;
-  options.kernel = arguments.kernel.make(KernelFamily::gaussian);
+  Auto options = arguments.options;
+  // `auto` chooses the family, unless the caller has named one or given a width, which belongs to one.
+  if (const Kernel kernel = arguments.kernel.make(KernelFamily::gaussian);
+      arguments.kernel.family || kernel.has_width()) {
+    options.kernel = kernel;
+  }
   options.seed = arguments.common.seed;
   options.progress = [&](const Progress& progress) {
     display.show(progress);
@@ -71,8 +109,13 @@ FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& ar
   };
   if (inputs.centers) options.centers = inputs.centers->view();
   if (inputs.validation) options.validation = {inputs.validation->x.view(), inputs.validation->y->view()};
-  FitResult result = fit(context, inputs.training.x.view(), inputs.training.y->view(),
-                         for_method(options, arguments.method));
+  if (inputs.weights) options.weights = inputs.weights->view();
+  const View x = inputs.training.x.view();
+  const View y = inputs.training.y->view();
+  FitResult result = inputs.basis ? refit(context, *inputs.basis, x, y,
+                                          {options.ridge, options.weights, options.validation,
+                                           options.fit_intercept, options.clip, options.seed})
+                                  : fit(context, x, y, for_method(options, arguments.method));
 
   ModelParameters parameters = result.model.parameters();
   parameters.schema = inputs.schema;
@@ -83,8 +126,8 @@ FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& ar
 void fit_command(const FitArguments& arguments) {
   Context context(arguments.common.context);
   if (arguments.output) {
-    check_output_file(*arguments.output,
-                      {arguments.data, arguments.test, arguments.validation, arguments.centers});
+    check_output_file(*arguments.output, {arguments.data, arguments.test, arguments.validation,
+                                          arguments.centers, arguments.centers_of});
   }
   const Inputs inputs(arguments);
   const auto [model, summary] = run_fit(context, inputs, arguments);
@@ -100,7 +143,7 @@ void fit_command(const FitArguments& arguments) {
   if (!arguments.output) arguments.common.notice("The model was not saved; -o FILE saves it.");
   if (model.center_count() == 0) {
     arguments.common.notice(
-        arguments.kernel.gamma
+        arguments.kernel.has_width()
             ? "No center helped, so the model is a constant. Is --gamma right for the units of the data?"
             : "No center helped, so the model is a constant.");
   }
@@ -109,6 +152,7 @@ void fit_command(const FitArguments& arguments) {
                 {"device_reason", summary.device_reason}, {"storage", name(summary.storage)},
                 {"rows", inputs.training.x.rows()},       {"held_out_rows", summary.held_out_rows}};
   report.update(describe(model));
+  if (summary.ridge) report["ridge"] = *summary.ridge;
   report.update({{"atoms_per_step", summary.atoms_per_step},
                  {"iterations", summary.iterations},
                  {"stop_reason", name(summary.stop_reason)},
@@ -125,8 +169,12 @@ void fit_command(const FitArguments& arguments) {
 void add_file_options(CLI::App& command, FitArguments& arguments) {
   command.add_option("DATA", arguments.data, "A CSV file or a .npy array")->required();
   command.add_option("-o,--output", arguments.output, "Where to save the model")->type_name("MODEL");
-  command.add_option("--target", arguments.target, "A name, or a number counted from 1 [the last column]")
+  command
+      .add_option("--target", arguments.targets,
+                  "A name, or a number counted from 1; may be repeated [the last column]")
+      ->allow_extra_args(false)
       ->type_name("COLUMN");
+  command.add_option("--weight", arguments.weight, "The column of sample weights")->type_name("COLUMN");
   command.add_option("--test", arguments.test, "Report the error on these rows")->type_name("DATA");
   command.add_option("--validation", arguments.validation, "Validate on these rows, not on held-out ones")
       ->type_name("DATA");
@@ -135,24 +183,28 @@ void add_file_options(CLI::App& command, FitArguments& arguments) {
 }
 
 void add_model_options(CLI::App& command, FitArguments& arguments) {
-  Rpsgla& options = arguments.options;
+  Auto& options = arguments.options;
   command.option_defaults()->group("Model");
-  add_choice(command, "--method", arguments.method, {Method::rpsgla, Method::rpgla, Method::osgla},
+  add_choice(command, "--method", arguments.method,
+             {Method::automatic, Method::forward, Method::rpsgla, Method::rpgla, Method::osgla},
              "The algorithm");
-  add_kernel_options(command, arguments.kernel, "gaussian");
+  add_kernel_options(command, arguments.kernel, "chosen by auto, else gaussian");
   command.add_option("--relative-gamma", options.relative_gamma, "Multiply the chosen gamma by this");
+  command.add_option("--ridge", options.ridge, "Weight of the squared norm; 0 for noise-free data [chosen]");
   command.add_flag("--no-intercept{false}", options.fit_intercept, "Fit no intercept");
   command.add_flag("--no-clip{false}", options.clip, "Do not truncate predictions");
   command.add_option("--clip-bound", options.clip_bound,
                      "Truncate this far from the intercept [as far as y goes]");
 
   command.option_defaults()->group("Search");
-  command.add_option("--atoms-per-step", options.atoms_per_step, "The paper's s [32]");
+  command.add_option("--atoms-per-step", options.atoms_per_step,
+                     "The paper's s [32; auto and forward vary it]");
   command
       .add_option("--weakness", options.weakness.values, "The paper's t, or a comma-separated sequence [1]")
       ->delimiter(',')
       ->allow_extra_args(false);
   command.add_option("--candidates", options.candidates, "Score only this many sampled rows per step");
+  command.add_flag("--refit", options.refit, "End with the ridge solution on the chosen centers");
   command.add_option("--cutoff", options.cutoff,
                      "Drop singular values under this fraction of the largest [1e-6]");
   add_choice(command, "--storage", options.storage,
@@ -160,10 +212,11 @@ void add_model_options(CLI::App& command, FitArguments& arguments) {
              "How the kernel matrix is kept");
 }
 
-void add_stopping_options(CLI::App& command, Rpsgla& options) {
+void add_stopping_options(CLI::App& command, Auto& options) {
   command.option_defaults()->group("Stopping");
   command.add_option("--max-iterations", options.max_iterations, "Run this many [up to 300, by validation]");
-  command.add_option("--max-centers", options.max_centers, "Stop at this many centers");
+  command.add_option("--max-centers", options.max_centers,
+                     "Stop at this many centers [auto and forward: 2048]");
   command.add_option("--tolerance", options.tolerance, "Stop at this relative residual");
   command.add_option("--max-error", options.max_error, "Stop when no training row is off by more");
   command.add_option("--paper-rule-from", options.paper_rule_from,
@@ -178,6 +231,17 @@ void add_fit(CLI::App& app) {
   add_file_options(command, *arguments);
   add_model_options(command, *arguments);
   add_stopping_options(command, arguments->options);
+  CLI::Option* centers_of = command
+                                .add_option("--centers-of", arguments->centers_of,
+                                            "Fit new targets on this model's kernel and centers")
+                                ->type_name("MODEL")
+                                ->group("Model");
+  centers_of->excludes("--centers");
+  for (CLI::Option* option :
+       command.get_options([](CLI::Option* each) { return each->get_group() != "Options"; })) {
+    constexpr std::array kUsedByRefit{"--centers-of", "--ridge", "--no-intercept", "--no-clip"};
+    if (std::ranges::count(kUsedByRefit, option->get_name()) == 0) centers_of->excludes(option);
+  }
   add_common_options(command, arguments->common);
   command.callback([arguments] { fit_command(*arguments); });
 }

@@ -23,10 +23,11 @@ void ProgressDisplay::show(const Progress& progress) {
   show(iteration.seconds, [&] {
     constexpr Index kWidth = 20;
     const std::string done(kWidth * iteration.number / progress.max_iterations, '#');
+    const std::string of = progress.passes == 0 ? "" : fmt::format("/{}", progress.passes);
+    const std::string passes = progress.passes == 1 ? "" : fmt::format("pass {}{}  ", progress.pass, of);
     return fmt::format("{}{}{}/{}  {} centers  rmse {:.4g}",
-                       on_terminal_ ? fmt::format("[{:<{}}] ", done, kWidth) : "",
-                       progress.passes > 1 ? fmt::format("pass {}/{}  ", progress.pass, progress.passes) : "",
-                       iteration.number, progress.max_iterations, iteration.centers, iteration.train_rmse);
+                       on_terminal_ ? fmt::format("[{:<{}}] ", done, kWidth) : "", passes, iteration.number,
+                       progress.max_iterations, iteration.centers, iteration.train_rmse);
   });
 }
 

@@ -21,7 +21,7 @@ std::string for_people(const Report& value) {
 
 void print(const Report& report, bool as_json, std::FILE* out) {
   if (as_json) return fmt::print(out, "{}\n", dump(report));
-  for (const auto& [key, value] : report.items()) fmt::print(out, "{:<17}{}\n", key, for_people(value));
+  for (const auto& [key, value] : report.items()) fmt::print(out, "{:<18}{}\n", key, for_people(value));
 }
 
 Report describe(const Model& model) {
@@ -42,6 +42,8 @@ Report describe(const Model& model) {
     }
     report["target"] = fmt::to_string(fmt::join(targets, ", "));
   }
+  if (!parameters.metric.empty())
+    report["metric_dimensions"] = std::ssize(parameters.metric) / model.features();
   report["standardized"] = std::ranges::any_of(parameters.scale, [](double scale) { return scale != 1; });
   return report;
 }

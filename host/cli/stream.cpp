@@ -68,7 +68,7 @@ OnlineRegressor create_learner(Context& context, const StreamArguments& argument
                                Index features, Index outputs) {
   Ftl options = arguments.options;
   options.kernel =
-      arguments.kernel.make(arguments.kernel.gamma ? KernelFamily::gaussian : KernelFamily::multiscale);
+      arguments.kernel.make(arguments.kernel.has_width() ? KernelFamily::gaussian : KernelFamily::multiscale);
   options.outputs = outputs;
   options.seed = arguments.common.seed;
   if (arguments.drift != "auto") options.drift = std::strtod(arguments.drift.c_str(), nullptr);

@@ -94,6 +94,10 @@ class CpuBackend final : public HostBackend {
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { kernels_.block(pairs, out); }
   void kernel_block(const Pairs<float>& pairs, Matrix<float> out) override { kernels_.block(pairs, out); }
 
+  void scale_by_slopes(const Pairs<double>& pairs, Matrix<double> values) override {
+    kernels_.scale_by_slopes(pairs, values);
+  }
+
   void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
                       Vector<double> out) override {
     kernels_.product(pairs, entries, v, out);
@@ -124,6 +128,9 @@ class CpuBackend final : public HostBackend {
 
   void multiply(const Product<double>& product) override { dense_.multiply(product); }
   void multiply(const Product<float>& product) override { dense_.multiply(product); }
+  void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) override {
+    dense_.gram(a, alpha, beta, out);
+  }
   bool cholesky(Matrix<double> a) override { return dense_.cholesky(a); }
 
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) override {

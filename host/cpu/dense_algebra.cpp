@@ -73,6 +73,26 @@ void call_blas(const Product<T>& product) {
 
 }  // namespace
 
+// BLAS divides the output among its threads, but a Gram matrix of tall columns has too little of it.
+template <class T, class Body>
+void DenseAlgebra::sum_over_rows(int workers, Index depth, T beta, Matrix<T> out, bool upper_only,
+                                 Body body) {
+  const Index rows = out.rows();
+  const Index columns = out.columns();
+  T* partials = reals_.reserve<T>(workers * rows * columns);
+  Threads::split(workers, depth, 16, [&](int worker, Index first, Index end) {
+    body(first, end - first, Matrix<T>(partials + worker * rows * columns, rows, columns, rows));
+  });
+  for (Index j = 0; j < columns; ++j) {
+    T* sums = &Elements(out)(0, j);
+    const Index count = upper_only ? j + 1 : rows;
+    for (Index i = 0; i < count; ++i) sums[i] = beta == 0 ? 0 : beta * sums[i];
+    for (int worker = 0; worker < workers; ++worker) {
+      for (Index i = 0; i < count; ++i) sums[i] += partials[(worker * columns + j) * rows + i];
+    }
+  }
+}
+
 template <class T>
 void DenseAlgebra::multiply(const Product<T>& product) {
   const Index rows = product.out.rows();
@@ -87,32 +107,35 @@ void DenseAlgebra::multiply(const Product<T>& product) {
     return call_blas(product);
   }
 
-  // BLAS divides the output among its threads, but a Gram matrix of tall columns has too little of it.
-  // Divide the rows instead. Sizes are narrowed here first, since workers must not throw.
+  // Sizes are narrowed here first, since workers must not throw.
   static_cast<void>(Int(std::max(Elements(product.a).stride, Elements(product.b).stride)));
-  T* partials = reals_.reserve<T>(workers * rows * columns);
-  Threads::split(workers, depth, 16, [&](int worker, Index first, Index end) {
-    call_blas<T>({product.a.row_range(first, end - first),
-                  product.b.row_range(first, end - first),
-                  {partials + worker * rows * columns, rows, columns, rows},
-                  Transpose::yes,
-                  product.alpha});
-  });
-  const Elements out(product.out);
-  for (Index j = 0; j < columns; ++j) {
-    for (Index i = 0; i < rows; ++i) {
-      T sum = product.beta == 0 ? 0 : product.beta * out(i, j);
-      for (int worker = 0; worker < workers; ++worker) sum += partials[(worker * columns + j) * rows + i];
-      out(i, j) = sum;
-    }
-  }
+  sum_over_rows(workers, depth, product.beta, product.out, /*upper_only=*/false,
+                [&](Index first, Index count, Matrix<T> partial) {
+                  call_blas<T>({product.a.row_range(first, count), product.b.row_range(first, count), partial,
+                                Transpose::yes, product.alpha});
+                });
 }
 
 template void DenseAlgebra::multiply(const Product<float>&);
 template void DenseAlgebra::multiply(const Product<double>&);
 
+void DenseAlgebra::gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) {
+  const Int size(a.columns());
+  const Int stride{Elements(a).stride};
+  const auto call = [&](Index first, Index count, Matrix<double> sums, double keep = 0) {
+    dsyrk_("U", "T", size, Int(count), &alpha, &Elements(a)[first], stride, &keep, Elements(sums).data,
+           Int(Elements(sums).stride));
+  };
+  const double work = volume(a.rows(), a.columns(), a.columns()) / 2;
+  const int workers = a.rows() >= 4 * a.columns() ? threads_.workers_for(work / 4, a.rows() / 64) : 1;
+  if (workers > 1) return sum_over_rows(workers, a.rows(), beta, out, /*upper_only=*/true, call);
+  const BlasThreads blas_threads(threads_, work);
+  call(0, a.rows(), out, beta);
+}
+
 bool DenseAlgebra::cholesky(Matrix<double> a) {
-  const BlasThreads blas_threads(threads_, volume(a.rows(), a.rows(), a.rows()) / 6);
+  const BlasThreads blas_threads(threads_,
+                                 a.rows() < 640 ? 0 : volume(a.rows(), a.rows(), a.rows()) / 6);  // Measured.
   int info = 0;
   dpotrf_("U", Int(a.rows()), Elements(a).data, Int(Elements(a).stride), &info);
   return info == 0;

@@ -15,6 +15,7 @@ class DenseAlgebra {
 
   template <class T>
   void multiply(const Product<T>& product);
+  void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out);
   bool cholesky(Matrix<double> a);
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b);
   void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues);
@@ -24,6 +25,11 @@ class DenseAlgebra {
   static std::string library();
 
  private:
+  /// out = beta out + the sum of what body(first, count, partial) writes for each worker's share of `depth`
+  /// rows.
+  template <class T, class Body>
+  void sum_over_rows(int workers, Index depth, T beta, Matrix<T> out, bool upper_only, Body body);
+
   Threads threads_;
   Workspace reals_;
   Workspace integers_;

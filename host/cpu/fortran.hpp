@@ -20,6 +20,9 @@ void dger_(const int* m, const int* n, const double* alpha, const double* x, con
 void dgesvd_(const char* left_job, const char* right_job, const int* m, const int* n, double* a,
              const int* lda, double* values, double* u, const int* ldu, double* vt, const int* ldvt,
              double* work, const int* work_size, int* info, std::size_t = 1, std::size_t = 1);
+void dsyrk_(const char* triangle, const char* transpose, const int* n, const int* k, const double* alpha,
+            const double* a, const int* lda, const double* beta, double* c, const int* ldc, std::size_t = 1,
+            std::size_t = 1);
 void dtrsm_(const char* side, const char* triangle, const char* transpose, const char* diagonal, const int* m,
             const int* n, const double* alpha, const double* a, const int* lda, double* b, const int* ldb,
             std::size_t = 1, std::size_t = 1, std::size_t = 1, std::size_t = 1);

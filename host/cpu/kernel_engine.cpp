@@ -134,6 +134,12 @@ void KernelEngine::block(const Pairs<T>& pairs, Matrix<T> out) {
   });
 }
 
+void KernelEngine::scale_by_slopes(const Pairs<double>& pairs, Matrix<double> values) {
+  Tiling<double>(*this, pairs).share_panels([&](int, Index first, const Tile<double>& panel) {
+    scale_tile_by_slopes(panel, values.row_range(first, panel.lane_count));
+  });
+}
+
 template <class T>
 void KernelEngine::product(const Pairs<T>& pairs, Entries entries, Vector<const double> v,
                            Vector<double> out) {

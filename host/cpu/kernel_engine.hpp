@@ -14,6 +14,8 @@ class KernelEngine {
   template <class T>
   void block(const Pairs<T>& pairs, Matrix<T> out);
 
+  void scale_by_slopes(const Pairs<double>& pairs, Matrix<double> values);
+
   template <class T>
   void product(const Pairs<T>& pairs, Entries entries, Vector<const double> v, Vector<double> out);
 

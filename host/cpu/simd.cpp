@@ -61,7 +61,8 @@ struct RegisterBlock {
   }
 };
 
-template <class T, class KernelFormula>
+/// With `kScale`, the values multiply what `out` holds instead of replacing it.
+template <bool kScale, class T, class KernelFormula>
 HWY_NOINLINE void store_values(const KernelFormula formula, const Tile<T> tile, Elements<T> out) {
   using Block = RegisterBlock<T>;
   for (Index column = 0; column < tile.broadcast_count; column += kBroadcastGroup) {
@@ -75,8 +76,14 @@ HWY_NOINLINE void store_values(const KernelFormula formula, const Tile<T> tile, 
       T edge[kBroadcastGroup * Block::kPoints];
       T* to = whole ? &out(row, column) : edge;
       const Index stride = whole ? out.stride : Block::kPoints;
-      block.for_each([&](auto value, Index i, int j)
-                         GREEDY_INLINE_LAMBDA { SimdMath<T>::store(value, to + j * stride + i); });
+      if (kScale && !whole) {
+        std::fill(std::begin(edge), std::end(edge), T{0});
+        for (Index j = 0; j < columns; ++j) std::copy_n(&out(row, column + j), rows, edge + j * stride);
+      }
+      block.for_each([&](auto value, Index i, int j) GREEDY_INLINE_LAMBDA {
+        if (kScale) value = hn::Mul(value, SimdMath<T>::load(to + j * stride + i));
+        SimdMath<T>::store(value, to + j * stride + i);
+      });
       if (whole) continue;
       for (Index j = 0; j < columns; ++j) std::copy_n(edge + j * stride, rows, &out(row, column + j));
     }
@@ -120,7 +127,7 @@ HWY_NOINLINE void sum_values(const KernelFormula formula, const Tile<T> tile, co
 
 template <class T>
 void store_any(const Tile<T>& tile, Elements<T> out) {
-  with_formula<SimdMath<T>>(tile.form, [&](auto formula) { store_values(formula, tile, out); });
+  with_formula<SimdMath<T>>(tile.form, [&](auto formula) { store_values<false>(formula, tile, out); });
 }
 
 template <class T>
@@ -175,6 +182,10 @@ void dot_any(Matrix<const T> matrix, const T* v, double* out) {
 // Highway dispatches on plain functions only.
 void store_single(const Tile<float>& tile, Elements<float> out) { store_any(tile, out); }
 void store_double(const Tile<double>& tile, Elements<double> out) { store_any(tile, out); }
+void scale_double(const Tile<double>& tile, Elements<double> values) {
+  with_slope_formula<SimdMath<double>>(tile.form,
+                                       [&](auto formula) { store_values<true>(formula, tile, values); });
+}
 void sum_single(const Tile<float>& tile, const TileSums<float>& sums) { sum_any(tile, sums); }
 void sum_double(const Tile<double>& tile, const TileSums<double>& sums) { sum_any(tile, sums); }
 void dot_single(Matrix<const float> a, const float* v, double* out) { dot_any(a, v, out); }
@@ -189,6 +200,7 @@ namespace greedy::cpu {
 
 HWY_EXPORT(store_single);
 HWY_EXPORT(store_double);
+HWY_EXPORT(scale_double);
 HWY_EXPORT(sum_single);
 HWY_EXPORT(sum_double);
 HWY_EXPORT(dot_single);
@@ -202,6 +214,9 @@ void store_tile(const Tile<float>& tile, Elements<float> out) {
 template <>
 void store_tile(const Tile<double>& tile, Elements<double> out) {
   HWY_DYNAMIC_DISPATCH(store_double)(tile, out);
+}
+void scale_tile_by_slopes(const Tile<double>& tile, Elements<double> values) {
+  HWY_DYNAMIC_DISPATCH(scale_double)(tile, values);
 }
 template <>
 void sum_tile(const Tile<float>& tile, const TileSums<float>& sums) {

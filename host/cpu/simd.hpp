@@ -39,6 +39,9 @@ struct TileSums {
 template <class T>
 void store_tile(const Tile<T>& tile, Elements<T> out);
 
+/// values(lane, broadcast) *= the profile's slope
+void scale_tile_by_slopes(const Tile<double>& tile, Elements<double> values);
+
 template <class T>
 void sum_tile(const Tile<T>& tile, const TileSums<T>& sums);
 

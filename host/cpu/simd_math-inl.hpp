@@ -17,6 +17,9 @@ struct SimdMath {
   static HWY_INLINE Value multiply(Value a, Value b) { return hn::Mul(a, b); }
   static HWY_INLINE Value multiply_add(Value a, Value b, Value c) { return hn::MulAdd(a, b, c); }
   static HWY_INLINE Value multiply_subtract(Value a, Value b, Value c) { return hn::NegMulAdd(a, b, c); }
+  static HWY_INLINE Value root(Value u) { return hn::Sqrt(u); }
+  static HWY_INLINE Value reciprocal_root(Value u) { return hn::Div(splat(1), hn::Sqrt(u)); }
+  static HWY_INLINE Value minimum(Value a, Value b) { return hn::Min(a, b); }
 
   /// 2^-u = 2^n 2^-g, with n the integer nearest to -u and g = u + n. Accurate to two roundings.
   static HWY_INLINE Value exp2_negative(Value u) {

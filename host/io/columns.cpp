@@ -19,22 +19,17 @@ std::optional<Index> find_column(const Table& table, const std::string& name) {
   return std::ranges::find(table.names, name) - table.names.begin();
 }
 
-Index find_target(const Table& table, const std::string& target) {
-  if (const std::optional<Index> named = find_column(table, target)) return *named;
-  Index number = 0;
-  const char* end = target.data() + target.size();
-  if (std::from_chars(target.data(), end, number).ptr == end && number >= 1 && number <= table.columns) {
-    return number - 1;
-  }
-  throw DataError(fmt::format("{} has no column \"{}\"; its columns are 1 to {}{}{}", table.source, target,
-                              table.columns, table.names.empty() ? "" : ": ", fmt::join(table.names, ", ")));
-}
-
 std::vector<Index> positions_except(Index columns, const std::vector<Index>& excluded) {
   std::vector<Index> positions(columns);
   std::iota(positions.begin(), positions.end(), 0);
   for (const Index position : excluded) std::erase(positions, position);
   return positions;
+}
+
+std::vector<Index> feature_positions(Index columns, std::vector<Index> targets,
+                                     const std::vector<Index>& unused) {
+  targets.insert(targets.end(), unused.begin(), unused.end());
+  return positions_except(columns, targets);
 }
 
 Dataset split_by_name(const Table& table, const TableSchema& schema) {
@@ -54,21 +49,33 @@ Dataset split_by_name(const Table& table, const TableSchema& schema) {
 
 }  // namespace
 
-TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets) {
+Index locate_column(const Table& table, const std::string& column) {
+  if (const std::optional<Index> named = find_column(table, column)) return *named;
+  Index number = 0;
+  const char* end = column.data() + column.size();
+  if (std::from_chars(column.data(), end, number).ptr == end && number >= 1 && number <= table.columns) {
+    return number - 1;
+  }
+  throw DataError(fmt::format("{} has no column \"{}\"; its columns are 1 to {}{}{}", table.source, column,
+                              table.columns, table.names.empty() ? "" : ": ", fmt::join(table.names, ", ")));
+}
+
+TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets,
+                             const std::vector<Index>& unused) {
   if (table.columns < 2) {
     throw DataError(fmt::format("{} has one column, but needs a feature and a target", table.source));
   }
-  TableSchema schema;
+  TableSchema schema{.unused_positions = unused};
   std::vector<Index>& positions = schema.target_positions;
-  if (targets.empty()) positions = {table.columns - 1};
+  if (targets.empty()) positions = {positions_except(table.columns, unused).back()};
   for (const std::string& target : targets) {
-    const Index position = find_target(table, target);
-    if (std::ranges::count(positions, position) > 0) {
-      throw SettingError("the target " + target + " is given twice");
+    const Index position = locate_column(table, target);
+    if (std::ranges::count(positions, position) + std::ranges::count(unused, position) > 0) {
+      throw SettingError("the column " + target + " is given twice");
     }
     positions.push_back(position);
   }
-  const std::vector<Index> features = positions_except(table.columns, positions);
+  const std::vector<Index> features = feature_positions(table.columns, positions, unused);
   if (features.empty()) throw DataError(fmt::format("{} has no column left as a feature", table.source));
   const Table header{.names = table.names, .columns = table.columns};
   schema.target_names = header.select(positions).names;
@@ -79,13 +86,15 @@ TableSchema describe_columns(const Table& table, const std::vector<std::string>&
 Dataset split_columns(const Table& table, const TableSchema& schema, Index features, Index outputs) {
   if (!table.names.empty() && !schema.feature_names.empty()) return split_by_name(table, schema);
   if (table.columns == features) return {table, std::nullopt};
-  if (table.columns != features + outputs) {
-    throw DataError(fmt::format("{} has {} columns, but needs {}, or {} with the target", table.source,
-                                table.columns, features, features + outputs));
+  const Index all = features + outputs + std::ssize(schema.unused_positions);
+  if (table.columns != all) {
+    throw DataError(fmt::format(
+        "{} has {} columns, but needs {}, or {} with the target{}", table.source, table.columns, features,
+        all, schema.unused_positions.empty() ? "" : " and the training file's other columns"));
   }
   std::vector<Index> targets = schema.target_positions;
-  if (targets.empty()) targets = positions_except(table.columns, positions_except(features, {}));
-  return {table.select(positions_except(table.columns, targets)), table.select(targets)};
+  if (targets.empty()) targets = positions_except(features + outputs, positions_except(features, {}));
+  return {table.select(feature_positions(all, targets, schema.unused_positions)), table.select(targets)};
 }
 
 std::string prediction_header(const TableSchema& schema, Index outputs) {

@@ -16,9 +16,12 @@ struct Dataset {
   std::optional<Table> y;
 };
 
-/// The schema of a training table. A target is a name or a number counted from 1; by default, the last
-/// column.
-TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets);
+/// The position of a column that is given by its name, or by its number counted from 1.
+Index locate_column(const Table& table, const std::string& column);
+
+/// The schema of a training table. The default target is the last column that is not `unused`.
+TableSchema describe_columns(const Table& table, const std::vector<std::string>& targets,
+                             const std::vector<Index>& unused = {});
 
 /// Splits a table that may or may not have the target: by name if both it and the schema have a header, and
 /// otherwise by position.

@@ -39,14 +39,16 @@ Kernel decode_kernel(const Json& json) {
 std::string encode_schema(const TableSchema& schema) try {
   return Json{{"feature_names", schema.feature_names},
               {"target_names", schema.target_names},
-              {"target_positions", schema.target_positions}}
+              {"target_positions", schema.target_positions},
+              {"unused_positions", schema.unused_positions}}
       .dump();
 } catch (const Json::type_error&) {
   throw DataError("a column name of the model is not valid UTF-8");
 }
 
 TableSchema decode_schema(const Json& json) {
-  return {json.at("feature_names"), json.at("target_names"), json.at("target_positions")};
+  return {json.at("feature_names"), json.at("target_names"), json.at("target_positions"),
+          json.value("unused_positions", std::vector<Index>{})};
 }
 
 void check_format(std::map<std::string, std::string> metadata) {
@@ -63,6 +65,7 @@ Model decode_model(Archive& archive) {
   return Model({.kernel = decode_kernel(Json::parse(archive.metadata["kernel"])),
                 .shift = take("shift"),
                 .scale = take("scale"),
+                .metric = take("metric"),
                 .centers = take("centers"),
                 .coefficients = take("coefficients"),
                 .intercept = take("intercept"),
@@ -73,17 +76,22 @@ Model decode_model(Archive& archive) {
 
 Archive encode_model(const Model& model) {
   const ModelParameters& parameters = model.parameters();
-  return {.metadata = {{"format", kFormat},
-                       {"format_version", kFormatVersion},
-                       {"kernel", encode_kernel(parameters.kernel)},
-                       {"schema", encode_schema(parameters.schema)}},
-          .tensors = {{"shift", {{model.features()}, parameters.shift}},
-                      {"scale", {{model.features()}, parameters.scale}},
-                      {"centers", {{model.center_count(), model.features()}, parameters.centers}},
-                      {"coefficients", {{model.center_count(), model.outputs()}, parameters.coefficients}},
-                      {"intercept", {{model.outputs()}, parameters.intercept}},
-                      {"lower", {{model.outputs()}, parameters.lower}},
-                      {"upper", {{model.outputs()}, parameters.upper}}}};
+  Archive archive{
+      .metadata = {{"format", kFormat},
+                   {"format_version", kFormatVersion},
+                   {"kernel", encode_kernel(parameters.kernel)},
+                   {"schema", encode_schema(parameters.schema)}},
+      .tensors = {{"shift", {{model.features()}, parameters.shift}},
+                  {"scale", {{model.features()}, parameters.scale}},
+                  {"centers", {{model.center_count(), model.features()}, parameters.centers}},
+                  {"coefficients", {{model.center_count(), model.outputs()}, parameters.coefficients}},
+                  {"intercept", {{model.outputs()}, parameters.intercept}},
+                  {"lower", {{model.outputs()}, parameters.lower}},
+                  {"upper", {{model.outputs()}, parameters.upper}}}};
+  if (const Index dimensions = std::ssize(parameters.metric) / model.features(); dimensions > 0) {
+    archive.tensors["metric"] = {{model.features(), dimensions}, parameters.metric};
+  }
+  return archive;
 }
 
 /// Returns decode(archive), and puts the file's name on any error.

@@ -19,12 +19,6 @@ constexpr double kLargestExpandedSquaredRadius = 16;
 
 constexpr double kSingleRounding = std::numeric_limits<float>::epsilon() / 2;
 
-/// Profiles take exponents to base 2, and angles in turns.
-double argument_unit(KernelFamily family) {
-  if (is_radial(family)) return std::numbers::log2e;
-  return family == KernelFamily::cosine ? std::numbers::inv_pi / 2 : 1;
-}
-
 }  // namespace
 
 Embedding::Embedding(Backend& backend, const ScaledKernel& kernel, Matrix<const double> centers,
@@ -37,13 +31,13 @@ Embedding::Embedding(Backend& backend, const ScaledKernel& kernel, Matrix<const 
   }
   const auto squared_radius = [&](Matrix<const double> rows) {
     const reductions::SquaredRadius radius{rows, rows.columns(), frame_.column(middle), frame_.column(scale)};
-    return rate() * backend.reduce(rows.rows(), radius).largest;
+    return argument_rate(kernel_) * backend.reduce(rows.rows(), radius).largest;
   };
   squared_radius_ = squared_radius(centers);
   for (const Matrix<const double>& rows : others) {
     if (rows != centers) squared_radius_ = std::max(squared_radius_, squared_radius(rows));
   }
-  choose_form(squared_radius_ <= kLargestExpandedSquaredRadius);
+  choose_form(is_gaussian(kernel_.family) && squared_radius_ <= kLargestExpandedSquaredRadius);
 }
 
 Embedding::Embedding(Backend& backend, const ScaledKernel& kernel)
@@ -59,11 +53,9 @@ Buffer<double> Embedding::import_frame(Backend& backend, const ScaledKernel& ker
   return frame;
 }
 
-double Embedding::rate() const { return kernel_.gamma.value() * argument_unit(kernel_.family); }
-
 void Embedding::choose_form(bool expand) {
   form_ = {.family = kernel_.family, .degree = kernel_.degree};
-  double factor = std::sqrt(rate());
+  double factor = std::sqrt(argument_rate(kernel_));
   if (!is_radial(kernel_.family)) {
     form_.pairing = Pairing::inner_product;
   } else if (expand) {
@@ -72,7 +64,7 @@ void Embedding::choose_form(bool expand) {
   } else {
     // A power of two scales exactly, so differences of nearby points stay exact too.
     factor = std::ldexp(1.0, std::ilogb(factor));
-    form_.rate = rate() / factor / factor;
+    form_.rate = argument_rate(kernel_) / factor / factor;
   }
   backend_.for_each(frame_.rows(), 1, maps::Normalize{frame_.column(scale), 0, factor, frame_.column(scale)});
 }
@@ -84,7 +76,7 @@ double Embedding::largest_polynomial() const {
 template <class T>
 void Embedding::embed_about(Column origin, Matrix<const double> rows, Matrix<T> points) const {
   const Index features = rows.columns();
-  const double half_offset = kernel_.offset * argument_unit(kernel_.family) / 2;
+  const double half_offset = argument_offset(kernel_) / 2;
   const double half_norm = form_.pairing == Pairing::expansion ? 0.5 : 0;
   const reductions::Embed<T> embed{
       rows, features, frame_.column(origin), frame_.column(scale), half_offset, half_norm, points};
@@ -134,7 +126,15 @@ RoundingBound Embedding::screening_bound() const {
       // Rounding moves x - z by at most `gap_error`. Values under 2^-kFar are charged to the absolute term.
       constexpr double kFar = 48;
       const double gap_error = 2 * kSingleRounding * std::sqrt(squared_radius_);
-      return exponential(argument_error * kFar + gap_error * (2 * std::sqrt(kFar) + gap_error), kFar);
+      if (is_gaussian(form_.family)) {
+        return exponential(argument_error * kFar + gap_error * (2 * std::sqrt(kFar) + gap_error), kFar);
+      }
+      // The others are functions of t = sqrt(u). Wendland's has a slope of at most degree + 1.
+      if (form_.family == KernelFamily::wendland) {
+        return {term_error, (kernel_.degree + 1) * (argument_error + gap_error)};
+      }
+      // The rest fall no faster than 2^-t, and at t = kFar a Matern kernel is under 2^(9 - kFar).
+      return exponential(argument_error * kFar + gap_error, kFar - 9);
     }
     case Pairing::inner_product: break;
   }

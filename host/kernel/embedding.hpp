@@ -1,23 +1,10 @@
 #pragma once
 
 #include <initializer_list>
-#include <vector>
 
-#include "backend/buffer.hpp"
+#include "kernel/scaled_kernel.hpp"
 
 namespace greedy {
-
-/// kernel(u(x), u(z)) with u(x) = (x - shift) * scale, feature by feature. The kernel's gamma is set.
-struct ScaledKernel {
-  Kernel kernel;
-  std::vector<double> shift;
-  std::vector<double> scale;
-
-  /// The kernel on the caller's data as it is.
-  static ScaledKernel unscaled(const Kernel& kernel, Index features) {
-    return {kernel, std::vector<double>(features, 0), std::vector<double>(features, 1)};
-  }
-};
 
 /// A bound on one term of a single-precision product: |computed - K v| <= (relative |K| + absolute) |v|.
 struct RoundingBound {
@@ -26,7 +13,7 @@ struct RoundingBound {
 };
 
 /// Turns rows of data into the points that backends evaluate kernels on. It picks the cheapest form of the
-/// kernel that keeps full accuracy on the given rows.
+/// kernel that keeps full accuracy on the given rows. The kernel must have no metric.
 class Embedding {
  public:
   /// `others` are all the other rows that will be paired with `centers`. No matrix may be empty.
@@ -57,8 +44,7 @@ class Embedding {
   enum Column : Index { shift, middle, scale, count };
 
   static Buffer<double> import_frame(Backend& backend, const ScaledKernel& kernel);
-  /// The factor of a squared distance or an inner product in the profile's argument.
-  [[nodiscard]] double rate() const;
+
   /// Sets the pairing, and folds the rate into the scales.
   void choose_form(bool expand);
   [[nodiscard]] Column exact_origin() const { return form_.pairing == Pairing::expansion ? middle : shift; }

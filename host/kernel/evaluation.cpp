@@ -7,26 +7,6 @@
 namespace greedy {
 namespace {
 
-/// The points of x and z, shared if they are the same rows so that backends see the symmetry.
-template <class T>
-class EmbeddedPairs {
- public:
-  EmbeddedPairs(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
-                Matrix<const double> z) {
-    const Embedding embedding(backend, kernel, z, {x});
-    z_ = embedding.embed<T>(z);
-    if (x != z) x_ = embedding.embed<T>(x);
-    pairs_ = {embedding.form(), x != z ? x_ : z_, z_};
-  }
-
-  [[nodiscard]] const Pairs<T>& pairs() const { return pairs_; }
-
- private:
-  Buffer<T> x_;
-  Buffer<T> z_;
-  Pairs<T> pairs_;
-};
-
 /// Calls use(first row, first column, values) on blocks of K that fit the cache and the budget.
 template <class T, class Use>
 void for_each_block(Backend& backend, const Pairs<T>& pairs, Use use) {
@@ -50,6 +30,33 @@ void for_each_block(Backend& backend, const Pairs<T>& pairs, Use use) {
 }
 
 }  // namespace
+
+template <class T>
+EmbeddedPairs<T>::EmbeddedPairs(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
+                                Matrix<const double> z) {
+  if (kernel.metric.empty()) {
+    embed(backend, kernel, x, z);
+    return;
+  }
+  const Buffer<double> x_mapped(backend, x.rows(), kernel.dimensions());
+  const Buffer<double> z_mapped(backend, x != z ? z.rows() : 0, kernel.dimensions());
+  map_to_coordinates(backend, kernel, x, x_mapped);
+  if (x != z) map_to_coordinates(backend, kernel, z, z_mapped);
+  embed(backend, ScaledKernel::as_given(kernel.kernel, kernel.dimensions()), x_mapped,
+        x != z ? z_mapped : x_mapped);
+}
+
+template <class T>
+void EmbeddedPairs<T>::embed(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
+                             Matrix<const double> z) {
+  const Embedding embedding(backend, kernel, z, {x});
+  z_ = embedding.embed<T>(z);
+  if (x != z) x_ = embedding.embed<T>(x);
+  pairs_ = {embedding.form(), x != z ? x_ : z_, z_};
+}
+
+template class EmbeddedPairs<float>;
+template class EmbeddedPairs<double>;
 
 template <class T>
 void evaluate_matrix(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,

@@ -6,6 +6,22 @@
 
 namespace greedy {
 
+/// The points of x and z, shared if they are the same rows so that backends see the symmetry.
+template <class T>
+class EmbeddedPairs {
+ public:
+  EmbeddedPairs(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x, Matrix<const double> z);
+
+  [[nodiscard]] const Pairs<T>& pairs() const { return pairs_; }
+
+ private:
+  void embed(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x, Matrix<const double> z);
+
+  Buffer<T> x_;
+  Buffer<T> z_;
+  Pairs<T> pairs_;
+};
+
 /// out = K(x, z), computed in precision T. `out` may have any layout, and be on the host.
 template <class T>
 void evaluate_matrix(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,

@@ -129,9 +129,7 @@ class FourierFeatures final : public Features {
     const Index features = centers_.columns();
     std::vector<double> centers(count_ * features);
     for (Index j = 0; j < count_; ++j) {
-      const double width = kernel.kernel.family == KernelFamily::multiscale
-                               ? std::pow(0.1, static_cast<double>(j % 3) / 2)
-                               : 1;
+      const double width = spectral_width(kernel.kernel.family, j);
       // A model applies its scaling to its centers too, so frequencies are stored with it undone.
       for (Index k = 0; k < features; ++k) {
         centers[j * features + k] =
@@ -151,6 +149,23 @@ class FourierFeatures final : public Features {
   void transfer(StateTransfer& /*state*/) override {}  // The seed and the scaling decide everything.
 
  private:
+  /// Each kernel here is a mixture of Gaussians. This draws the one that a frequency comes from.
+  [[nodiscard]] double spectral_width(KernelFamily family, Index frequency) const {
+    const auto root_mean_square = [&](Index draws) {
+      double sum = 0;
+      for (Index k = 0; k < draws; ++k) sum += std::pow(normal(frequency, centers_.columns() + k), 2);
+      return std::sqrt(sum / static_cast<double>(draws));
+    };
+    switch (family) {
+      case KernelFamily::multiscale: return std::pow(0.1, static_cast<double>(frequency % 3) / 2);
+      case KernelFamily::matern12: return 1 / root_mean_square(1);
+      case KernelFamily::matern32: return 1 / root_mean_square(3);
+      case KernelFamily::matern52: return 1 / root_mean_square(5);
+      case KernelFamily::inverse_multiquadric: return root_mean_square(1);
+      default: return 1;
+    }
+  }
+
   /// Box and Muller's transform.
   [[nodiscard]] double normal(Index frequency, Index feature) const {
     return std::sqrt(-2 * std::log(uniform(seed_, 2 * feature, frequency))) *

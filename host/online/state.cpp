@@ -40,6 +40,11 @@ void StateTransfer::field(const std::string& key, std::optional<double>& value) 
   if (value) field(key, *value);
 }
 
+void StateTransfer::list(const std::string& key, std::vector<double>& values) {
+  if (restoring()) values.resize(state_.contains(key) ? state_.at(key).size() : 0);
+  if (!values.empty()) field(key, values);
+}
+
 void StateTransfer::field(const std::string& key, Backend& backend, Matrix<double> matrix) {
   std::vector<double> values =
       restoring() ? std::vector<double>(matrix.rows() * matrix.columns()) : download_rows(backend, matrix);

@@ -32,6 +32,8 @@ class StateTransfer {
 
   /// Absent from the state if it has no value.
   void field(const std::string& key, std::optional<double>& value);
+  /// Of any length, and absent if it is empty.
+  void list(const std::string& key, std::vector<double>& values);
 
  private:
   StateTransfer(const OnlineState& state, OnlineState* saved) : state_(state), saved_(saved) {}

@@ -20,7 +20,7 @@ BasicView<Void> from_row(BasicView<Void> view, Index first) {
 Stream::Stream(Backend& backend, const OnlineSettings& settings, Buffer<double> landmarks)
     : backend_(backend),
       settings_(settings),
-      scaling_(ScaledKernel::unscaled(settings.kernel, settings.features)),
+      scaling_(ScaledKernel::as_given(settings.kernel, settings.features)),
       constants_(backend, scaling_),
       features_(make_features(backend, settings, std::move(landmarks))),
       learner_(settings.follows_leader() ? make_least_squares_learner(backend, settings)
@@ -32,7 +32,7 @@ Stream::Stream(Backend& backend, const OnlineSettings& settings, Buffer<double> 
       predictions_(backend, y_.rows(), settings.outputs) {
   x_.shape(y_.rows(), settings.features);
   fill(backend, phi_, 1);
-  if (settings.kernel.gamma) {
+  if (settings.kernel.has_width()) {
     apply_scaling();
   } else {
     warm_up_.emplace(settings);

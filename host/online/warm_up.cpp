@@ -22,9 +22,9 @@ void WarmUp::add(Backend& backend, View x, View y) {
   for (Index k = 0; k < outputs_; ++k) mean_[k] += (targets[k] - mean_[k]) / static_cast<double>(rows_);
 }
 
-ScaledKernel WarmUp::standardize(Kernel kernel) const {
-  kernel.gamma = 0.5 / static_cast<double>(features_);
-  ScaledKernel scaled = ScaledKernel::unscaled(kernel, features_);
+ScaledKernel WarmUp::standardize(const Kernel& kernel) const {
+  ScaledKernel scaled = ScaledKernel::as_given(kernel, features_);
+  scaled.kernel.gamma = comparable_gamma(scaled.kernel, 0.5 / static_cast<double>(features_));
   for (Index k = 0; k < features_; ++k) {
     RunningSpread seen;
     for (Index i = 0; i < rows_; ++i) seen.add(x_[i * features_ + k]);

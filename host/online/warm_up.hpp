@@ -24,7 +24,7 @@ class WarmUp {
   void add(Backend& backend, View x, View y);
 
   /// `kernel` on standardized features, with gamma = 0.5 / features. A constant feature gets the scale 0.
-  [[nodiscard]] ScaledKernel standardize(Kernel kernel) const;
+  [[nodiscard]] ScaledKernel standardize(const Kernel& kernel) const;
 
   void transfer(StateTransfer& state);
 

@@ -1,39 +1,75 @@
 #include "pursuit/approximation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace greedy {
 
-Approximation::Approximation(Backend& backend, Vector<const double> target)
-    : backend_(backend), target_(target), values_(backend, target.rows()), residual_(backend, target.rows()) {
-  fill(backend, values_, 0);
-  rescale(1);
-  target_norm_ = residual_norm_;
+Approximation::Approximation(Backend& backend, const Sample& sample)
+    : backend_(backend),
+      root_weights_(sample.root_weights),
+      target_(import_view(backend, view_of(backend, sample.y))),
+      values_(zeros(backend, sample.rows(), sample.outputs())),
+      residual_(backend, sample.rows(), sample.outputs()),
+      errors_(sample.outputs()),
+      total_weight_(greedy::total_weight(backend, sample)) {
+  weigh_rows(backend, root_weights_, target_);
+  refresh();
+  target_norm_ = residual_norm();
 }
 
-double Approximation::best_scale() const {
-  const Tally products = backend_.reduce(target_.rows(), reductions::Alignment{target_, values_});
-  return products.second > 0 ? products.first / products.second : 1;
+double Approximation::residual_norm() const {
+  double sum = 0;
+  for (const Tally& error : errors_) sum += error.second;
+  return std::sqrt(sum);
 }
 
-void Approximation::rescale(double factor) {
-  const Tally error =
-      backend_.reduce(target_.rows(), reductions::Rescale{target_, factor, values_, residual_});
-  residual_norm_ = std::sqrt(error.second);
-  largest_error_ = error.largest;
+double Approximation::rmse(std::span<const double> units) const {
+  const double count = total_weight_ * static_cast<double>(units.size());
+  double root = 0;
+  for (std::size_t k = 0; k < units.size(); ++k)
+    root = std::hypot(root, units[k] * std::sqrt(errors_[k].second / count));
+  return root;
+}
+
+double Approximation::largest_error(std::span<const double> units) const {
+  double largest = 0;
+  for (std::size_t k = 0; k < units.size(); ++k) largest = std::max(largest, units[k] * errors_[k].largest);
+  return largest;
+}
+
+std::vector<double> Approximation::best_scale() const {
+  std::vector<double> scales(target_.columns());
+  for (Index k = 0; k < target_.columns(); ++k) {
+    const Tally products =
+        backend_.reduce(target_.rows(), reductions::Alignment{target_.column(k), values_.column(k)});
+    scales[k] = products.second > 0 ? products.first / products.second : 1;
+  }
+  return scales;
+}
+
+void Approximation::rescale(const std::vector<double>& factors) {
+  for (Index k = 0; k < target_.columns(); ++k) {
+    errors_[k] =
+        backend_.reduce(target_.rows(), reductions::Rescale{target_.column(k), root_weights_, factors[k],
+                                                            values_.column(k), residual_.column(k)});
+  }
 }
 
 void Approximation::record(const Update& update) {
-  for (double& coefficient : terms_.coefficients) coefficient *= update.carry;
+  const Index outputs = target_.columns();
+  terms_.scale_outputs(update.carry);
   const Combination& added = update.added;
   for (Index i = 0; i < added.size(); ++i) {
     const auto [entry, is_new] = term_of_atom_.try_emplace(added.atoms[i], terms_.size());
     if (is_new) {
       terms_.atoms.push_back(added.atoms[i]);
       terms_.norms.push_back(added.norms[i]);
-      terms_.coefficients.push_back(0);
+      terms_.coefficients.resize(terms_.size() * outputs);
     }
-    terms_.coefficients[entry->second] += added.coefficients[i];
+    for (Index k = 0; k < outputs; ++k) {
+      terms_.coefficients[entry->second * outputs + k] += added.coefficients[i * outputs + k];
+    }
   }
 }
 

@@ -2,7 +2,32 @@
 
 #include <utility>
 
+#include "training/sample.hpp"
+
 namespace greedy {
+
+void correlate_stored(Backend& backend, Matrix<const double> a, Matrix<const double> v, Matrix<double> out) {
+  if (v.columns() == 1) return backend.sweep(a, v, out);
+  backend.multiply(Product<double>{a, v, out, Transpose::yes});
+}
+
+Matrix<const double> RowWeights::times(Matrix<const double> v) {
+  if (roots_.rows() == 0) return v;
+  const Matrix<double> product = room_.shape(v.rows(), v.columns());
+  copy(backend_, v, product);
+  apply(product);
+  return product;
+}
+
+void RowWeights::apply(Matrix<double> values) const { weigh_rows(backend_, roots_, values); }
+
+Buffer<double> RowWeights::squares(Index rows) const {
+  Buffer<double> weights(backend_, rows);
+  fill(backend_, weights, 1);
+  apply(weights);
+  apply(weights);
+  return weights;
+}
 
 MatrixDictionary::MatrixDictionary(Backend& backend, Buffer<double> matrix)
     : Dictionary(matrix.rows(), matrix.columns()),
@@ -17,42 +42,50 @@ void MatrixDictionary::columns(Atoms atoms, Matrix<double> out) {
 
 void MatrixDictionary::squared_norms(Vector<double> out) { backend_.squared_column_norms(matrix_, out); }
 
-void MatrixDictionary::correlate(Vector<const double> v, Vector<double> out) {
-  backend_.sweep(matrix_, v, out);
+void MatrixDictionary::correlate(Matrix<const double> v, Matrix<double> out) {
+  correlate_stored(backend_, matrix_, v, out);
 }
 
-KernelDictionary::KernelDictionary(Backend& backend, const Pairs<double>& pairs)
-    : Dictionary(pairs.x.rows(), pairs.z.rows()), backend_(backend), kernel_(backend, pairs) {}
+KernelDictionary::KernelDictionary(Backend& backend, const Pairs<double>& pairs,
+                                   Vector<const double> root_weights)
+    : Dictionary(pairs.x.rows(), pairs.z.rows()),
+      backend_(backend),
+      kernel_(backend, pairs),
+      weights_(backend, root_weights) {}
 
 void KernelDictionary::columns(Atoms atoms, Matrix<double> out) {
   backend_.kernel_block(kernel_.pick(atoms), out);
+  weights_.apply(out);
 }
 
 void KernelDictionary::squared_norms(Vector<double> out) {
-  const Buffer<double> ones(backend_, rows());
-  fill(backend_, ones, 1);
-  backend_.kernel_product(kernel_.all().transposed(), Entries::squared, ones, out);
+  backend_.kernel_product(kernel_.all().transposed(), Entries::squared, weights_.squares(rows()), out);
 }
 
-void KernelDictionary::correlate(Vector<const double> v, Vector<double> out) {
-  backend_.kernel_product(kernel_.all().transposed(), Entries::plain, v, out);
+void KernelDictionary::correlate(Matrix<const double> v, Matrix<double> out) {
+  correlate_kernel(backend_, kernel_.all(), weights_.times(v), out);
 }
 
-Screen::Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded, RoundingBound bound,
-               bool store)
-    : backend_(backend), exact_(backend, exact), rounded_(rounded), bound_(bound) {
+Screen::Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded,
+               Vector<const double> root_weights, RoundingBound bound, bool store)
+    : backend_(backend),
+      exact_(backend, exact),
+      rounded_(rounded),
+      weights_(backend, root_weights),
+      bound_(bound) {
   if (!store) return;
   stored_ = Buffer<float>(backend, rounded.x.rows(), rounded.z.rows());
   backend.kernel_block(rounded, stored_);
 }
 
-void Screen::estimate(Vector<const double> v, Vector<double> out) {
-  if (stored_.rows() > 0) return backend_.sweep(stored_, v, out);
-  backend_.kernel_product(rounded_.transposed(), Entries::plain, v, out);
+void Screen::estimate(Matrix<const double> v, Matrix<double> out) {
+  v = weights_.times(v);
+  if (stored_.rows() == 0) return correlate_kernel(backend_, rounded_, v, out);
+  for (Index k = 0; k < v.columns(); ++k) backend_.sweep(stored_, v.column(k), out.column(k));
 }
 
-void Screen::rescore(Atoms atoms, Vector<const double> v, Vector<double> out) {
-  backend_.kernel_product(exact_.pick(atoms).transposed(), Entries::plain, v, out);
+void Screen::rescore(Atoms atoms, Matrix<const double> v, Matrix<double> out) {
+  correlate_kernel(backend_, exact_.pick(atoms), weights_.times(v), out);
 }
 
 }  // namespace greedy

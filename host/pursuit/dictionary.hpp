@@ -24,11 +24,40 @@ class Dictionary {
   virtual void columns(Atoms atoms, Matrix<double> out) = 0;
   virtual void squared_norms(Vector<double> out) = 0;
   /// out = D' v
-  virtual void correlate(Vector<const double> v, Vector<double> out) = 0;
+  virtual void correlate(Matrix<const double> v, Matrix<double> out) = 0;
 
  private:
   Index rows_;
   Index size_;
+};
+
+/// out = A' v
+void correlate_stored(Backend& backend, Matrix<const double> a, Matrix<const double> v, Matrix<double> out);
+
+/// out = K' v
+template <class T>
+void correlate_kernel(Backend& backend, const Pairs<T>& pairs, Matrix<const double> v, Matrix<double> out) {
+  for (Index k = 0; k < v.columns(); ++k) {
+    backend.kernel_product(pairs.transposed(), Entries::plain, v.column(k), out.column(k));
+  }
+}
+
+/// Sample weights, as the roots by which the rows of a dictionary and of its target are multiplied.
+class RowWeights {
+ public:
+  /// No roots means that all are 1. They must outlive it.
+  RowWeights(Backend& backend, Vector<const double> roots)
+      : backend_(backend), roots_(roots), room_(backend) {}
+
+  void apply(Matrix<double> values) const;
+  /// The same on a copy, which is valid until the next call.
+  Matrix<const double> times(Matrix<const double> v);
+  [[nodiscard]] Buffer<double> squares(Index rows) const;
+
+ private:
+  Backend& backend_;
+  Vector<const double> roots_;
+  Scratch<double> room_;
 };
 
 /// Picks columns of an unevaluated kernel matrix by gathering their centers.
@@ -60,7 +89,7 @@ class MatrixDictionary final : public Dictionary {
 
   void columns(Atoms atoms, Matrix<double> out) override;
   void squared_norms(Vector<double> out) override;
-  void correlate(Vector<const double> v, Vector<double> out) override;
+  void correlate(Matrix<const double> v, Matrix<double> out) override;
 
  private:
   Backend& backend_;
@@ -71,34 +100,36 @@ class MatrixDictionary final : public Dictionary {
 /// Kernel columns that are computed again whenever they are needed. The points must outlive it.
 class KernelDictionary final : public Dictionary {
  public:
-  KernelDictionary(Backend& backend, const Pairs<double>& pairs);
+  KernelDictionary(Backend& backend, const Pairs<double>& pairs, Vector<const double> root_weights);
 
   void columns(Atoms atoms, Matrix<double> out) override;
   void squared_norms(Vector<double> out) override;
-  void correlate(Vector<const double> v, Vector<double> out) override;
+  void correlate(Matrix<const double> v, Matrix<double> out) override;
 
  private:
   Backend& backend_;
   KernelColumns<double> kernel_;
+  RowWeights weights_;
 };
 
 /// A cheaper way to correlate with kernel columns: in single precision, with a bound on the error.
 /// The points must outlive it.
 class Screen {
  public:
-  Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded, RoundingBound bound,
-         bool store);
+  Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded,
+         Vector<const double> root_weights, RoundingBound bound, bool store);
 
   [[nodiscard]] const RoundingBound& bound() const { return bound_; }
   /// out = K' v, within the bound.
-  void estimate(Vector<const double> v, Vector<double> out);
+  void estimate(Matrix<const double> v, Matrix<double> out);
   /// The same in double, for a few atoms.
-  void rescore(Atoms atoms, Vector<const double> v, Vector<double> out);
+  void rescore(Atoms atoms, Matrix<const double> v, Matrix<double> out);
 
  private:
   Backend& backend_;
   KernelColumns<double> exact_;
   Pairs<float> rounded_;
+  RowWeights weights_;
   RoundingBound bound_;
   Buffer<float> stored_;
 };

@@ -1,24 +1,26 @@
 #include "pursuit/kernel_pursuit.hpp"
 
+#include <cmath>
 #include <utility>
 
-#include "pursuit/distinct_rows.hpp"
 #include "pursuit/memory_plan.hpp"
+#include "training/distinct_rows.hpp"
 
 namespace greedy {
 namespace {
 
 ProblemShape shape_of(const Problem& problem) {
-  return {problem.training.rows(), problem.training.x.columns(),
+  return {problem.training.rows(), problem.training.x.columns(), problem.training.outputs(),
           problem.given_centers ? std::optional(problem.given_centers->rows()) : std::nullopt,
           problem.validation ? problem.validation->rows() : 0};
 }
 
-std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, Index capacity,
+std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, Index capacity, Index outputs,
                                       const Settings& settings) {
   const double cutoff = settings.options.cutoff;
-  if (settings.orthogonal()) return std::make_unique<OrthogonalRule>(backend, dictionary, capacity, cutoff);
-  return std::make_unique<RescaledRule>(backend, dictionary, capacity, cutoff);
+  if (settings.orthogonal())
+    return std::make_unique<OrthogonalRule>(backend, dictionary, capacity, outputs, cutoff);
+  return std::make_unique<RescaledRule>(backend, dictionary, capacity, outputs, cutoff);
 }
 
 }  // namespace
@@ -47,37 +49,43 @@ KernelPursuit::KernelPursuit(Backend& backend, const Problem& problem, const Sca
     if (problem.given_centers) rounded_.rows = embedding.embed_for_screening(rows);
   }
 
-  dictionary_ = make_dictionary(backend);
-  std::unique_ptr<Selection> selection = make_selection(backend, std::move(usable), bound, settings.options);
+  dictionary_ = make_dictionary(backend, problem.training.root_weights);
+  std::unique_ptr<Selection> selection =
+      make_selection(backend, problem.training, std::move(usable), bound, settings.options);
   pursuit_ = std::make_unique<Pursuit>(
-      backend, problem.training.y, std::move(selection),
-      make_rule(backend, *dictionary_, subspace_capacity(settings, shape), settings));
+      backend, problem.training, std::move(selection),
+      make_rule(backend, *dictionary_, subspace_capacity(settings, shape), shape.outputs, settings));
 }
 
-std::unique_ptr<Selection> KernelPursuit::make_selection(Backend& backend, Buffer<double> usable,
-                                                         RoundingBound bound, const Rpsgla& options) const {
+std::unique_ptr<Selection> KernelPursuit::make_selection(Backend& backend, const Sample& rows,
+                                                         Buffer<double> usable, RoundingBound bound,
+                                                         const Auto& options) const {
   const bool screens = rounded_.centers.rows() > 0;
   if (options.candidates) {
     const auto sample = [&]<class T>(const Points<T>& points) -> std::unique_ptr<Selection> {
-      return std::make_unique<SampledSelection<T>>(backend, points.pairs(form_), std::move(usable),
-                                                   *options.candidates, options.seed);
+      return std::make_unique<SampledSelection<T>>(backend, points.pairs(form_), rows.root_weights,
+                                                   std::move(usable), *options.candidates, options.seed);
     };
     return screens ? sample(rounded_) : sample(exact_);
   }
   std::unique_ptr<Screen> screen;
   if (screens) {
-    screen = std::make_unique<Screen>(backend, exact_.pairs(form_), rounded_.pairs(form_), bound,
-                                      storage_ == Storage::stored_single);
+    bound.absolute *= std::sqrt(total_weight(backend, rows) / static_cast<double>(rows.rows()));
+    screen = std::make_unique<Screen>(backend, exact_.pairs(form_), rounded_.pairs(form_), rows.root_weights,
+                                      bound, storage_ == Storage::stored_single);
   }
   return std::make_unique<SweepSelection>(backend, *dictionary_, std::move(screen), std::move(usable),
-                                          options.weakness);
+                                          rows.outputs(), options.weakness);
 }
 
-std::unique_ptr<Dictionary> KernelPursuit::make_dictionary(Backend& backend) const {
+std::unique_ptr<Dictionary> KernelPursuit::make_dictionary(Backend& backend,
+                                                           Vector<const double> root_weights) const {
   const Pairs<double> pairs = exact_.pairs(form_);
-  if (storage_ != Storage::stored_double) return std::make_unique<KernelDictionary>(backend, pairs);
+  if (storage_ != Storage::stored_double)
+    return std::make_unique<KernelDictionary>(backend, pairs, root_weights);
   Buffer<double> matrix(backend, pairs.x.rows(), pairs.z.rows());
   backend.kernel_block(pairs, matrix);
+  weigh_rows(backend, root_weights, matrix);
   return std::make_unique<MatrixDictionary>(backend, std::move(matrix));
 }
 

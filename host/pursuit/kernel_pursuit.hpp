@@ -4,19 +4,9 @@
 #include <optional>
 
 #include "pursuit/pursuit.hpp"
-#include "pursuit/settings.hpp"
+#include "training/settings.hpp"
 
 namespace greedy {
-
-struct Sample {
-  Matrix<const double> x;
-  Vector<const double> y;
-
-  [[nodiscard]] Index rows() const { return x.rows(); }
-  [[nodiscard]] Sample row_range(Index first, Index count) const {
-    return {x.row_range(first, count), y.row_range(first, count)};
-  }
-};
 
 struct Problem {
   Sample training;
@@ -49,9 +39,9 @@ class KernelPursuit {
     }
   };
 
-  std::unique_ptr<Dictionary> make_dictionary(Backend& backend) const;
-  std::unique_ptr<Selection> make_selection(Backend& backend, Buffer<double> usable, RoundingBound bound,
-                                            const Rpsgla& options) const;
+  std::unique_ptr<Dictionary> make_dictionary(Backend& backend, Vector<const double> root_weights) const;
+  std::unique_ptr<Selection> make_selection(Backend& backend, const Sample& rows, Buffer<double> usable,
+                                            RoundingBound bound, const Auto& options) const;
 
   KernelForm form_;
   Storage storage_;

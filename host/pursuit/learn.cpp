@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
-#include "greedy/error.hpp"
-#include "kernel/evaluation.hpp"
-#include "pursuit/distinct_rows.hpp"
 #include "pursuit/pass.hpp"
+#include "training/distinct_rows.hpp"
+#include "training/scaling.hpp"
 
 namespace greedy {
 namespace {
@@ -18,17 +16,15 @@ constexpr std::array kGammaFactors{1.0, 4.0, 16.0};
 /// Gamma is chosen on at most this many rows, since a pass costs their square.
 constexpr Index kPilotRows = 8192;
 
-/// A seventh of the rows and at most 2,000; none if they would be too few to judge by.
-Index rows_to_hold_out(Index rows) { return rows < 21 ? 0 : std::min<Index>(rows / 7, 2000); }
-
-/// A problem, and where its training rows came from.
+/// A problem whose training rows are those of `source` from `first_row` on.
 struct Split {
   Problem problem;
-  std::optional<Vector<const Index>> original_rows{};  ///< Unset if they are the caller's, in order.
+  const StoredSample* source;
+  Index first_row = 0;
 
   [[nodiscard]] Split head(Index rows) const {
     Split part = *this;
-    part.problem.training = problem.training.row_range(0, std::min(rows, problem.training.rows()));
+    part.problem.training = problem.training.head(rows);
     return part;
   }
 };
@@ -40,18 +36,19 @@ struct Outcome {
 
 class Learner {
  public:
-  Learner(Backend& backend, const Problem& problem, const Settings& settings, Clock::time_point start)
-      : backend_(backend),
-        settings_(settings),
-        options_(settings.options),
-        start_(start),
-        scale_(scale_target(backend, problem.training.y, options_)),
-        whole_{problem} {
-    whole_.problem.training.y = targets_ = normalize(problem.training.y);
-    if (problem.validation) {
-      validation_targets_ = normalize(problem.validation->y);
-      whole_.problem.validation = {problem.validation->x, validation_targets_};
-    }
+  Learner(const Task& task, Index most_rows)
+      : task_(task),
+        backend_(task.backend),
+        settings_(task.settings),
+        options_(settings_.options),
+        bounds_(options_.clip ? Bounds::about_intercept(task.rows.scale(), options_.clip_bound)
+                              : Bounds::none(task.rows.outputs())),
+        meter_(backend_, task.rows.scale(), bounds_),
+        all_(task.rows.sample(most_rows, options_.seed)),
+        whole_{{all_, std::nullopt, task.given_centers}, &all_} {
+    if (!task.validation) return;
+    validation_ = task.rows.sample_of(*task.validation, task.validation->x.rows, options_.seed);
+    whole_.problem.validation = validation_;
   }
 
   FitResult fit() { return finish(choose_and_run()); }
@@ -60,139 +57,76 @@ class Learner {
   Outcome choose_and_run() {
     const Split split = settings_.needs_validation() ? shuffle_and_hold_out() : whole_;
     const Split& last = settings_.stop_on_validation && !whole_.problem.validation ? split : whole_;
-    const Matrix<const double> x = whole_.problem.training.x;
-    if (options_.kernel.gamma) return run(last, ScaledKernel::unscaled(options_.kernel, x.columns()));
+    if (settings_.kernel.has_width())
+      return run(last, ScaledKernel::as_given(settings_.kernel, all_.x.columns()));
 
-    const ScaledKernel base = standardize(backend_, x, options_.kernel, options_.seed);
+    const ScaledKernel base = standardize(backend_, all_.x, settings_.kernel, options_.seed);
     const double relative = options_.relative_gamma.value_or(1);
-    if (!split.problem.validation) return run(last, with_gamma_times(base, kGammaFactors[1] * relative));
+    if (!split.problem.validation) return run(last, base.with_gamma_times(kGammaFactors[1] * relative));
 
     const Split pilot = split.head(kPilotRows);
     const bool pilot_is_last = pilot.problem.training.rows() == last.problem.training.rows() && relative == 1;
-    passes_ = std::ssize(kGammaFactors) + (pilot_is_last ? 0 : 1);
-    Outcome best = run(pilot, with_gamma_times(base, kGammaFactors[0]));
-    for (std::size_t i = 1; i < kGammaFactors.size() && !cancelled_; ++i) {
-      Outcome next = run(pilot, with_gamma_times(base, kGammaFactors[i]));
-      if (next.pass.validation_rmse < best.pass.validation_rmse) best = std::move(next);
+    task_.monitor.expect_passes(std::ssize(kGammaFactors) + (pilot_is_last ? 0 : 1));
+    Outcome best = run(pilot, base.with_gamma_times(kGammaFactors[0]));
+    for (std::size_t i = 1; i < kGammaFactors.size() && !task_.monitor.cancelled(); ++i) {
+      Outcome next = run(pilot, base.with_gamma_times(kGammaFactors[i]));
+      if (next.pass.validation_error < best.pass.validation_error) best = std::move(next);
     }
-    if (cancelled_ || pilot_is_last) return best;
-    return run(last, with_gamma_times(best.pass.kernel, relative));
-  }
-
-  static ScaledKernel with_gamma_times(ScaledKernel scaled, double factor) {
-    scaled.kernel.gamma = scaled.kernel.gamma.value_or(1) * factor;
-    return scaled;
-  }
-
-  [[nodiscard]] Buffer<double> normalize(Vector<const double> y) const {
-    Buffer<double> scaled(backend_, y.rows());
-    backend_.for_each(y.rows(), 1, maps::Normalize{y, scale_.intercept, 1 / scale_.unit, scaled});
-    return scaled;
+    if (task_.monitor.cancelled() || pilot_is_last) return best;
+    return run(last, best.pass.kernel.with_gamma_times(relative));
   }
 
   Split shuffle_and_hold_out() {
-    const Sample& all = whole_.problem.training;
-    const Index held = whole_.problem.validation ? 0 : rows_to_hold_out(all.rows());
+    const Index rows = all_.rows();
+    const Index held = whole_.problem.validation ? 0 : rows_to_hold_out(rows);
     if (held == 0 && !whole_.problem.validation) return whole_;
-    order_ = shuffle_rows(backend_, all.x, options_.seed, {held, std::min(held + kPilotRows, all.rows())});
-    shuffled_ = Buffer<double>(backend_, all.rows(), all.x.columns() + 1);
-    const Sample shuffled{gather_rows(backend_, all.x, order_, shuffled_.column_range(1, all.x.columns())),
-                          gather_rows(backend_, all.y, order_, shuffled_.column(0))};
-    Split split{whole_.problem, order_.row_range(held, all.rows() - held)};
-    split.problem.training = shuffled.row_range(held, all.rows() - held);
-    if (held > 0) split.problem.validation = shuffled.row_range(0, held);
+    shuffled_ = all_.pick(
+        backend_, shuffle_rows(backend_, all_.x, options_.seed, {held, std::min(held + kPilotRows, rows)}));
+    Split split{whole_.problem, &shuffled_, held};
+    split.problem.training = shuffled_.row_range(held, rows - held);
+    if (held > 0) split.problem.validation = shuffled_.head(held);
     return split;
   }
 
   Outcome run(const Split& split, const ScaledKernel& kernel) {
-    if (++pass_ > 1) tuning_seconds_ = seconds();
-    const auto observe = [&](Iteration& iteration) {
-      iteration.seconds = seconds();
-      cancelled_ =
-          options_.progress && !options_.progress({iteration, settings_.max_iterations, pass_, passes_});
-      return !cancelled_;
-    };
-    return {run_pass(backend_, split.problem, kernel, scale_, settings_, observe), split};
+    return {run_pass(task_, split.problem, kernel, meter_), split};
   }
 
   FitResult finish(Outcome outcome) {
     auto& [pass, split] = outcome;
-    const Sample& all = whole_.problem.training;
-    Scratch<Index> indices(backend_);
-    const Vector<const Index> atoms = upload(backend_, pass.terms.atoms, indices);
-    const Buffer<double> centers(backend_, atoms.rows(), all.x.columns());
-    gather_rows(backend_, split.problem.centers(), atoms, centers);
-
-    Summary summary{.method = settings_.method,
-                    .device = backend_.traits().device,
-                    .storage = pass.storage,
-                    .stop_reason = cancelled_ ? StopReason::cancelled : pass.stop_reason,
-                    .atoms_per_step = settings_.atoms_per_step,
-                    .max_iterations = settings_.max_iterations,
-                    .max_centers = settings_.max_centers,
-                    .held_out_rows = all.rows() - split.problem.training.rows(),
-                    .iterations = pass.iterations,
-                    .double_sweeps = pass.double_sweeps,
-                    .train_rmse = training_rmse(pass, centers),
-                    .tuning_seconds = tuning_seconds_,
-                    .center_indices = pass.terms.atoms,
-                    .history = std::move(pass.history)};
-    if (split.original_rows && !split.problem.given_centers) {
-      const Buffer<Index> rows(backend_, atoms.rows());
-      summary.center_indices = download(backend_, gather_rows(backend_, *split.original_rows, atoms, rows));
-    }
-
-    for (double& coefficient : pass.terms.coefficients) {
-      coefficient *= scale_.unit;
-      if (!std::isfinite(coefficient)) throw DataError("the model's coefficients overflow; rescale y");
-    }
-    Model model({.kernel = pass.kernel.kernel,
-                 .shift = std::move(pass.kernel.shift),
-                 .scale = std::move(pass.kernel.scale),
-                 .centers = download_rows(backend_, centers),
-                 .coefficients = std::move(pass.terms.coefficients),
-                 .intercept = {scale_.intercept},
-                 .lower = {scale_.intercept - scale_.clip_bound},
-                 .upper = {scale_.intercept + scale_.clip_bound}});
-    summary.fit_seconds = seconds();
-    return {std::move(model), std::move(summary)};
+    const Buffer<double> centers(backend_, pass.terms.size(), all_.x.columns());
+    import_picked(backend_, view_of(backend_, split.problem.centers()), pass.terms.atoms, centers);
+    Expansion expansion{pass.kernel, download_rows(backend_, centers), pass.terms.coefficients,
+                        pass.terms.atoms};
+    for (Index& source : expansion.sources) source += task_.given_centers ? 0 : split.first_row;
+    return task_.finish(std::move(expansion), *split.source, bounds_,
+                        {.storage = pass.storage,
+                         .stop_reason = pass.stop_reason,
+                         .atoms_per_step = settings_.atoms_per_step,
+                         .max_iterations = settings_.max_iterations,
+                         .held_out_rows = task_.rows.count() - split.problem.training.rows(),
+                         .iterations = pass.iterations,
+                         .double_sweeps = pass.double_sweeps,
+                         .history = std::move(pass.history)});
   }
 
-  /// Evaluates the terms afresh, so that the figure is the returned model's and not the loop's belief.
-  [[nodiscard]] double training_rmse(const Pass& pass, Matrix<const double> centers) const {
-    const Sample& all = whole_.problem.training;
-    const Buffer<double> values(backend_, all.rows());
-    evaluate_product<double>(backend_, pass.kernel, all.x, centers,
-                             import_view(backend_, pass.terms.coefficients), values);
-    const reductions::TruncatedError error{all.y, values, scale_.clip_bound / scale_.unit};
-    return scale_.unit *
-           std::sqrt(backend_.reduce(all.rows(), error).second / static_cast<double>(all.rows()));
-  }
-
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(Clock::now() - start_).count();
-  }
-
+  const Task& task_;
   Backend& backend_;
   const Settings& settings_;
-  const Rpsgla& options_;
-  Clock::time_point start_;
-  TargetScale scale_;
-  Buffer<double> targets_;
-  Buffer<double> validation_targets_;
+  const Auto& options_;
+  Bounds bounds_;
+  ErrorMeter meter_;
+  StoredSample all_;
+  StoredSample validation_;
+  StoredSample shuffled_;
   Split whole_;
-  Buffer<Index> order_;
-  Buffer<double> shuffled_;  ///< The target, then the features.
-  int pass_ = 0;
-  int passes_ = 1;
-  double tuning_seconds_ = 0;
-  bool cancelled_ = false;
 };
 
 }  // namespace
 
-FitResult learn(Backend& backend, const Problem& problem, const Settings& settings, Clock::time_point start) {
-  return Learner(backend, problem, settings, start).fit();
+FitResult learn_by_pursuit(const Task& task, Index most_rows) {
+  task.monitor.expect_passes(1);
+  return Learner(task, most_rows).fit();
 }
 
 }  // namespace greedy

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <chrono>
-
-#include "pursuit/kernel_pursuit.hpp"
+#include "training/task.hpp"
 
 namespace greedy {
 
-using Clock = std::chrono::steady_clock;
-
-/// A whole fit on checked data in backend memory: chooses what the settings leave open, runs the loop and
-/// builds the model. Times are counted from `start`.
-FitResult learn(Backend& backend, const Problem& problem, const Settings& settings, Clock::time_point start);
+/// A whole fit by one of the paper's methods, on at most `most_rows` of the rows: chooses what the settings
+/// leave open, runs the loop and builds the model.
+FitResult learn_by_pursuit(const Task& task, Index most_rows);
 
 }  // namespace greedy

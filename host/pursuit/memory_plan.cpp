@@ -8,6 +8,8 @@
 namespace greedy {
 namespace {
 
+constexpr Index kLeastRowsBeforeRefit = 4096;
+
 /// What one run of the loop allocates, short of a stored kernel matrix.
 double pass_bytes(const ProblemShape& shape, const Settings& settings) {
   const Index capacity = subspace_capacity(settings, shape);
@@ -17,18 +19,20 @@ double pass_bytes(const ProblemShape& shape, const Settings& settings) {
                                                      largest_pool(shape.atoms(), settings.atoms_per_step))));
   const double embedded =
       1.5 * buffer_bytes<double>(points + 4 * pool, shape.features + 1);  // And in single.
-  const double vectors =
-      4 * buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool);
+  const double vectors = buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool,
+                                              2 + 4 * shape.outputs);
   return embedded + vectors +
-         (settings.orthogonal()
-              ? OrthogonalRule::bytes(shape.rows, capacity, std::min(capacity, settings.atoms_per_step))
-              : Subspace::bytes(shape.rows, capacity));
+         (settings.orthogonal() ? OrthogonalRule::bytes(shape.rows, capacity, shape.outputs,
+                                                        std::min(capacity, settings.atoms_per_step))
+                                : Subspace::bytes(shape.rows, capacity, shape.outputs));
 }
 
 double fit_bytes(const ProblemShape& shape, const Settings& settings) {
   const Index rows = shape.rows + shape.validation_rows;
-  const double data = buffer_bytes<double>(rows + shape.given_centers.value_or(0), shape.features + 2);
-  const double shuffled = settings.needs_validation() ? buffer_bytes<double>(rows, shape.features + 2) : 0;
+  const double data =
+      buffer_bytes<double>(rows + shape.given_centers.value_or(0), shape.features + shape.outputs + 2);
+  const double shuffled =
+      settings.needs_validation() ? buffer_bytes<double>(rows, shape.features + shape.outputs + 2) : 0;
   return data + shuffled + pass_bytes(shape, settings);
 }
 
@@ -44,14 +48,19 @@ Index subspace_capacity(const Settings& settings, const ProblemShape& shape) {
   return std::min(limit, steps * settings.atoms_per_step);
 }
 
-double least_fit_bytes(const ProblemShape& shape, Settings settings) {
+double least_fit_bytes(ProblemShape shape, Settings settings) {
+  if (settings.options.refit) shape.rows = std::min(shape.rows, kLeastRowsBeforeRefit);
   if (may_limit_centers(settings)) settings.max_centers = settings.atoms_per_step;
   return fit_bytes(shape, settings);
 }
 
-void reserve_fit(const Backend& backend, const ProblemShape& shape, Settings& settings) {
+Index reserve_fit(const Backend& backend, ProblemShape shape, Settings& settings) {
+  const auto budget = static_cast<double>(backend.available_bytes());
+  while (settings.options.refit && shape.rows > kLeastRowsBeforeRefit &&
+         fit_bytes(shape, settings) > budget) {
+    shape.rows = std::max(shape.rows * 7 / 8, kLeastRowsBeforeRefit);
+  }
   if (may_limit_centers(settings)) {
-    const auto budget = static_cast<double>(backend.available_bytes());
     for (Index capacity = subspace_capacity(settings, shape);
          capacity > settings.atoms_per_step && fit_bytes(shape, settings) > budget;) {
       capacity = std::max(capacity * 7 / 8, settings.atoms_per_step);
@@ -59,6 +68,7 @@ void reserve_fit(const Backend& backend, const ProblemShape& shape, Settings& se
     }
   }
   backend.require_bytes(fit_bytes(shape, settings), "this fit");
+  return shape.rows;
 }
 
 Storage choose_storage(const Backend& backend, const ProblemShape& shape, const Settings& settings,

@@ -19,13 +19,16 @@ constexpr double kStagnationGain = 1e-6;
 Index patience(const Settings& settings) { return settings.orthogonal() ? 5 : 20; }
 
 /// |y - f|^2 + |c|_1 <= |y|^2, in the empirical norm and the caller's units, with c on normalized atoms.
-bool paper_rule_holds(const Approximation& f, double unit) {
+bool paper_rule_holds(const Approximation& f, const std::vector<double>& units) {
+  const Combination& terms = f.terms();
   double l1_norm = 0;
-  for (Index i = 0; i < f.terms().size(); ++i) {
-    l1_norm += std::abs(f.terms().coefficients[i]) * f.terms().norms[i];
+  for (std::size_t i = 0; i < terms.coefficients.size(); ++i) {
+    l1_norm += std::abs(terms.coefficients[i]) * terms.norms[i / units.size()];
   }
+  // Several outputs count as standardized.
+  const double unit = units.size() == 1 ? units[0] : 1;
   const double explained = f.target_norm() * f.target_norm() - f.residual_norm() * f.residual_norm();
-  return l1_norm * std::sqrt(static_cast<double>(f.target().rows())) <= unit * explained;
+  return l1_norm * std::sqrt(f.total_weight()) <= unit * explained;
 }
 
 bool stagnates(const std::vector<Iteration>& history) {
@@ -36,18 +39,18 @@ bool stagnates(const std::vector<Iteration>& history) {
 /// If several rules hold, the reason is the one that says most about the result.
 std::optional<StopReason> reason_to_stop(const Pursuit& pursuit, const std::optional<Validation>& validation,
                                          const std::vector<Iteration>& history, const Settings& settings,
-                                         double unit) {
-  const Rpsgla& options = settings.options;
+                                         const std::vector<double>& units) {
+  const Auto& options = settings.options;
   const Approximation& f = pursuit.approximation();
   const auto residual_within = [&](double fraction) {
     return f.residual_norm() <= fraction * f.target_norm();
   };
 
-  if (options.max_error && unit * f.largest_error() <= *options.max_error) return StopReason::max_error;
+  if (options.max_error && f.largest_error(units) <= *options.max_error) return StopReason::max_error;
   if (options.tolerance && residual_within(*options.tolerance)) return StopReason::tolerance;
   if (pursuit.exhausted()) return StopReason::exhausted;
   if (residual_within(kVanishedResidual)) return StopReason::tolerance;
-  if (options.paper_rule_from && pursuit.steps() >= *options.paper_rule_from && paper_rule_holds(f, unit)) {
+  if (options.paper_rule_from && pursuit.steps() >= *options.paper_rule_from && paper_rule_holds(f, units)) {
     return StopReason::paper_rule;
   }
   if (settings.max_centers && f.terms().size() >= *settings.max_centers) return StopReason::center_limit;
@@ -67,31 +70,29 @@ Index atoms_for_step(const Approximation& f, const Settings& settings) {
 
 }  // namespace
 
-Pass run_pass(Backend& backend, const Problem& problem, const ScaledKernel& kernel, const TargetScale& scale,
-              const Settings& settings, const Observer& observe) {
-  KernelPursuit parts(backend, problem, kernel, settings);
+Pass run_pass(const Task& task, const Problem& problem, const ScaledKernel& kernel, const ErrorMeter& meter) {
+  const Settings& settings = task.settings;
+  const std::vector<double>& units = task.rows.scale().unit;
+  task.monitor.begin_pass(settings.max_iterations);
+  KernelPursuit parts(task.backend, problem, kernel, settings);
   Pursuit& pursuit = parts.pursuit();
   const Approximation& f = pursuit.approximation();
   std::optional<Validation> validation;
-  if (problem.validation) {
-    validation.emplace(backend, parts.validation_pairs(), problem.validation->y,
-                       scale.clip_bound / scale.unit);
-  }
+  if (problem.validation)
+    validation.emplace(task.backend, parts.validation_pairs(), *problem.validation, meter);
 
-  const double root_rows = std::sqrt(static_cast<double>(problem.training.rows()));
   std::vector<Iteration> history;
   std::optional<StopReason> reason;
-  while (!reason && !(reason = reason_to_stop(pursuit, validation, history, settings, scale.unit))) {
+  while (!reason && !(reason = reason_to_stop(pursuit, validation, history, settings, units))) {
     const std::optional<Update> update = pursuit.step(atoms_for_step(f, settings));
     if (!update) continue;
 
-    Iteration& iteration = history.emplace_back(
-        Iteration{pursuit.steps(), f.terms().size(), f.residual_norm() / root_rows * scale.unit});
+    Iteration& iteration = history.emplace_back(Iteration{pursuit.steps(), f.terms().size(), f.rmse(units)});
     if (validation) {
       validation->follow(*update, f.terms());
-      iteration.validation_rmse = validation->rmse() * scale.unit;
+      iteration.validation_rmse = validation->errors().rmse;
     }
-    if (!observe(iteration)) reason = StopReason::cancelled;
+    if (!task.monitor.report(iteration)) reason = StopReason::cancelled;
   }
 
   Pass pass{.kernel = kernel,
@@ -100,12 +101,12 @@ Pass run_pass(Backend& backend, const Problem& problem, const ScaledKernel& kern
             .stop_reason = *reason,
             .storage = parts.storage(),
             .double_sweeps = pursuit.selection().double_sweeps(),
-            .validation_rmse = validation ? validation->rmse() : 0,
+            .validation_error = validation ? validation->errors().scaled_square : 0,
             .history = std::move(history)};
   if (validation && settings.stop_on_validation) {
     pass.terms = validation->best_terms();
     pass.iterations = validation->best_step();
-    pass.validation_rmse = validation->best_rmse();
+    pass.validation_error = validation->best_errors().scaled_square;
   }
   return pass;
 }

@@ -10,9 +10,9 @@ namespace greedy {
 /// One greedy algorithm on one target, a step at a time.
 class Pursuit {
  public:
-  Pursuit(Backend& backend, Vector<const double> target, std::unique_ptr<Selection> selection,
+  Pursuit(Backend& backend, const Sample& sample, std::unique_ptr<Selection> selection,
           std::unique_ptr<UpdateRule> rule)
-      : selection_(std::move(selection)), rule_(std::move(rule)), f_(backend, target) {}
+      : selection_(std::move(selection)), rule_(std::move(rule)), f_(backend, sample) {}
 
   /// Takes a step with up to `count` atoms. Returns nothing if no atom can help.
   std::optional<Update> step(Index count) {

@@ -17,7 +17,7 @@ Selection::Selection(Backend& backend, Buffer<double> usable)
       top_scores_(backend),
       pool_weights_(backend) {}
 
-std::vector<Index> Selection::choose(Vector<const double> residual, Index count, Index step) {
+std::vector<Index> Selection::choose(Matrix<const double> residual, Index count, Index step) {
   if (available_ == 0) return {};
   Ranking ranking = rank(residual, std::min(count, available_), step);
   if (ranking.atoms.empty() || ranking.scores.front() == 0) return {};
@@ -42,13 +42,13 @@ Ranking Selection::top(Vector<const double> scores, Index count) {
   return ranking;
 }
 
-Ranking Selection::top_weighted(Vector<const double> products, Vector<const double> weights, Index count) {
+Ranking Selection::top_weighted(Matrix<const double> products, Vector<const double> weights, Index count) {
   const Vector<double> scores = scores_.shape(products.rows());
-  backend_.for_each(scores.rows(), 1, maps::Score{products, weights, scores});
+  backend_.for_each(scores.rows(), 1, maps::Score{products, products.columns(), weights, scores});
   return top(scores, count);
 }
 
-Ranking Selection::top_of_pool(Atoms pool, Vector<const double> products, Vector<const double> weights,
+Ranking Selection::top_of_pool(Atoms pool, Matrix<const double> products, Vector<const double> weights,
                                Index count) {
   Ranking ranking = top_weighted(products, weights, count);
   for (Index& atom : ranking.atoms) atom = pool[atom];
@@ -69,12 +69,12 @@ Vector<double> Selection::pool_weights(Atoms pool) {
 }
 
 SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, std::unique_ptr<Screen> screen,
-                               Buffer<double> usable, Weakness weakness)
+                               Buffer<double> usable, Index outputs, Weakness weakness)
     : Selection(backend, std::move(usable)),
       dictionary_(dictionary),
       weakness_(std::move(weakness)),
-      anchor_products_(backend, dictionary.size()) {
-  dictionary.squared_norms(anchor_products_);
+      anchor_products_(backend, dictionary.size(), outputs) {
+  dictionary.squared_norms(anchor_products_.column(0));
   const Tally weighed = weigh_by_norm(anchor_products_, weights_);
   available_ = std::llround(weighed.first);
 
@@ -85,14 +85,13 @@ SweepSelection::SweepSelection(Backend& backend, Dictionary& dictionary, std::un
       relative + absolute * std::sqrt(static_cast<double>(dictionary.rows())) * weighed.largest;
   if (!(screening_error_ <= kLargestScreeningError)) return;
   screen_ = std::move(screen);
-  anchor_ = Buffer<double>(backend, dictionary.rows());
-  change_ = Buffer<double>(backend, dictionary.rows());
-  products_ = Buffer<double>(backend, dictionary.size());
-  fill(backend, anchor_, 0);
+  anchor_ = zeros(backend, dictionary.rows(), outputs);
+  change_ = Buffer<double>(backend, dictionary.rows(), outputs);
+  products_ = Buffer<double>(backend, dictionary.size(), outputs);
   fill(backend, anchor_products_, 0);
 }
 
-Ranking SweepSelection::rank(Vector<const double> residual, Index count, Index step) {
+Ranking SweepSelection::rank(Matrix<const double> residual, Index count, Index step) {
   if (screen_) {
     const double weakness = weakness_.values[std::min(step, std::ssize(weakness_.values) - 1)];
     if (std::optional<Ranking> certified = rank_by_screening(residual, count, weakness)) return *certified;
@@ -103,12 +102,14 @@ Ranking SweepSelection::rank(Vector<const double> residual, Index count, Index s
   return top_weighted(anchor_products_, weights_, count);
 }
 
-std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> residual, Index count,
+std::optional<Ranking> SweepSelection::rank_by_screening(Matrix<const double> residual, Index count,
                                                          double weakness) {
-  const Tally change = backend_.reduce(residual.rows(), reductions::Subtract{residual, anchor_, change_});
+  const Tally change =
+      backend_.reduce(residual.rows(), reductions::Subtract{residual, anchor_, residual.columns(), change_});
   const double margin = screening_error_ * std::sqrt(change.second);
   screen_->estimate(change_, products_);
-  backend_.for_each(products_.rows(), 1, maps::ScaleAndAdd{1, anchor_products_, products_, products_});
+  backend_.for_each(products_.rows(), products_.columns(),
+                    maps::ScaleAndAdd{1, anchor_products_, products_, products_});
 
   const Index most = largest_pool(products_.rows(), count);
   for (Index pool = usual_pool(count);; pool = std::min(8 * pool, most)) {
@@ -129,38 +130,39 @@ std::optional<Ranking> SweepSelection::rank_by_screening(Vector<const double> re
   }
 }
 
-Ranking SweepSelection::rescore(std::vector<Index> pool, Vector<const double> residual, Index count) {
+Ranking SweepSelection::rescore(std::vector<Index> pool, Matrix<const double> residual, Index count) {
   std::ranges::sort(pool);  // Ties go to the lowest index.
-  const Vector<double> products = products_.head(std::ssize(pool));
+  const Matrix<double> products = products_.head(std::ssize(pool));
   screen_->rescore(pool, residual, products);
   return top_of_pool(pool, products, pool_weights(pool), count);
 }
 
 template <class T>
-SampledSelection<T>::SampledSelection(Backend& backend, const Pairs<T>& pairs, Buffer<double> usable,
+SampledSelection<T>::SampledSelection(Backend& backend, const Pairs<T>& pairs,
+                                      Vector<const double> root_weights, Buffer<double> usable,
                                       Index candidates, std::uint64_t seed)
     : Selection(backend, std::move(usable)),
       kernel_(backend, pairs),
+      row_weights_(backend, root_weights),
       candidates_(candidates),
       seed_(seed),
       keys_(backend, pairs.x.rows()),
-      ones_(backend, pairs.x.rows()),
-      sums_(backend) {
-  fill(backend, ones_, 1);
-}
+      squared_weights_(row_weights_.squares(pairs.x.rows())),
+      sums_(backend) {}
 
 template <class T>
-Ranking SampledSelection<T>::rank(Vector<const double> residual, Index count, Index step) {
-  backend_.for_each(keys_.rows(), 1, maps::SamplingKey{residual, weights_, seed_, step, keys_});
+Ranking SampledSelection<T>::rank(Matrix<const double> residual, Index count, Index step) {
+  backend_.for_each(keys_.rows(), 1,
+                    maps::SamplingKey{residual, residual.columns(), weights_, seed_, step, keys_});
   std::vector<Index> pool = top(keys_, candidates_).atoms;
   std::ranges::sort(pool);
 
-  const Pairs<T> sampled = kernel_.pick(pool).transposed();
-  const Vector<double> sums = sums_.shape(std::ssize(pool));
+  const Pairs<T> sampled = kernel_.pick(pool);
+  const Matrix<double> sums = sums_.shape(std::ssize(pool), residual.columns());
   const Vector<double> weights = pool_weights(pool);
-  backend_.kernel_product(sampled, Entries::squared, ones_, sums);
+  backend_.kernel_product(sampled.transposed(), Entries::squared, squared_weights_, sums.column(0));
   weigh_by_norm(sums, weights);
-  backend_.kernel_product(sampled, Entries::plain, residual, sums);
+  correlate_kernel(backend_, sampled, row_weights_.times(residual), sums);
   return top_of_pool(pool, sums, weights, count);
 }
 

@@ -12,7 +12,7 @@
 
 namespace greedy {
 
-/// Atoms, best first, with their scores |<r, atom>| / |atom|.
+/// Atoms, best first, with their scores |<r, atom>| / |atom|, in the 2-norm over outputs.
 struct Ranking {
   std::vector<Index> atoms;
   std::vector<double> scores;
@@ -28,7 +28,7 @@ class Selection {
 
   /// Up to `count` distinct atoms in ascending order, or none if the residual is orthogonal to them all.
   /// `step` is counted from 0.
-  std::vector<Index> choose(Vector<const double> residual, Index count, Index step);
+  std::vector<Index> choose(Matrix<const double> residual, Index count, Index step);
 
   /// Keeps `atoms` from being chosen again.
   void exclude(Atoms atoms);
@@ -41,14 +41,14 @@ class Selection {
   Selection(Backend& backend, Buffer<double> usable);
 
   /// Ranks at least the `count` atoms to choose.
-  virtual Ranking rank(Vector<const double> residual, Index count, Index step) = 0;
+  virtual Ranking rank(Matrix<const double> residual, Index count, Index step) = 0;
 
   /// The `count` largest of `scores`, less any that are unavailable.
   Ranking top(Vector<const double> scores, Index count);
   /// Ranks all atoms by |products| * weights.
-  Ranking top_weighted(Vector<const double> products, Vector<const double> weights, Index count);
+  Ranking top_weighted(Matrix<const double> products, Vector<const double> weights, Index count);
   /// Ranks the atoms of `pool`, to which the vectors' rows correspond.
-  Ranking top_of_pool(Atoms pool, Vector<const double> products, Vector<const double> weights, Index count);
+  Ranking top_of_pool(Atoms pool, Matrix<const double> products, Vector<const double> weights, Index count);
   /// Divides `weights` by the norms. Returns the tally of `reductions::WeighByNorm`.
   Tally weigh_by_norm(Vector<const double> squared_norms, Vector<double> weights);
   /// The rows of `weights_` for `pool`, valid until the next call.
@@ -73,12 +73,12 @@ class Selection {
 class SweepSelection final : public Selection {
  public:
   SweepSelection(Backend& backend, Dictionary& dictionary, std::unique_ptr<Screen> screen,
-                 Buffer<double> usable, Weakness weakness);
+                 Buffer<double> usable, Index outputs, Weakness weakness);
 
  private:
-  Ranking rank(Vector<const double> residual, Index count, Index step) override;
-  std::optional<Ranking> rank_by_screening(Vector<const double> residual, Index count, double weakness);
-  Ranking rescore(std::vector<Index> pool, Vector<const double> residual, Index count);
+  Ranking rank(Matrix<const double> residual, Index count, Index step) override;
+  std::optional<Ranking> rank_by_screening(Matrix<const double> residual, Index count, double weakness);
+  Ranking rescore(std::vector<Index> pool, Matrix<const double> residual, Index count);
 
   Dictionary& dictionary_;
   std::unique_ptr<Screen> screen_;
@@ -97,17 +97,18 @@ class SweepSelection final : public Selection {
 template <class T>
 class SampledSelection final : public Selection {
  public:
-  SampledSelection(Backend& backend, const Pairs<T>& pairs, Buffer<double> usable, Index candidates,
-                   std::uint64_t seed);
+  SampledSelection(Backend& backend, const Pairs<T>& pairs, Vector<const double> root_weights,
+                   Buffer<double> usable, Index candidates, std::uint64_t seed);
 
  private:
-  Ranking rank(Vector<const double> residual, Index count, Index step) override;
+  Ranking rank(Matrix<const double> residual, Index count, Index step) override;
 
   KernelColumns<T> kernel_;
+  RowWeights row_weights_;
   Index candidates_;
   std::uint64_t seed_;
   Buffer<double> keys_;
-  Buffer<double> ones_;
+  Buffer<double> squared_weights_;
   Scratch<double> sums_;
 };
 

@@ -9,35 +9,40 @@ namespace greedy {
 /// A linear combination of atoms, on the host.
 struct Combination {
   std::vector<Index> atoms{};
-  std::vector<double> coefficients{};  ///< Of the atoms as the dictionary has them, not normalized.
+  std::vector<double>
+      coefficients{};  ///< atoms x outputs, row-major. Of the atoms as the dictionary has them.
   std::vector<double> norms{};
 
   [[nodiscard]] Index size() const { return std::ssize(atoms); }
+
+  void scale_outputs(const std::vector<double>& factors) {
+    for (std::size_t i = 0; i < coefficients.size(); ++i) coefficients[i] *= factors[i % factors.size()];
+  }
 };
 
-/// The span of some atoms, and the normal equations for projecting one vector on it.
+/// The span of some atoms, and the normal equations for projecting a target on it.
 /// The equations are those of the normalized atoms.
 class Subspace {
  public:
   /// `cutoff` applies to singular values, relative to the largest.
-  Subspace(Backend& backend, Dictionary& dictionary, Index capacity, double cutoff);
+  Subspace(Backend& backend, Dictionary& dictionary, Index capacity, Index outputs, double cutoff);
 
-  static double bytes(Index rows, Index capacity);
+  static double bytes(Index rows, Index capacity, Index outputs);
 
   [[nodiscard]] Index size() const { return std::ssize(atoms_); }
   /// Only the upper triangle is filled.
   [[nodiscard]] Matrix<const double> gram() const { return gram_.corner(size()); }
 
   void clear() { atoms_.clear(); }
-  /// `vector` must be the same in all calls since `clear`.
-  void append(Atoms atoms, Vector<const double> vector);
+  /// `target` must be the same in all calls since `clear`.
+  void append(Atoms atoms, Matrix<const double> target);
 
   /// Solves for the projection of least norm, without the directions under the cutoff.
   void solve_truncated();
   /// Solves for the projection, given R with R'R = gram().
   void solve_factored(Matrix<const double> factor);
   /// out = the solved projection + `keep` * out. Returns the projection in terms of the atoms.
-  Combination add_projection(double keep, Vector<double> out);
+  Combination add_projection(double keep, Matrix<double> out);
 
  private:
   Backend& backend_;
@@ -49,7 +54,7 @@ class Subspace {
   Buffer<double> eigenvectors_;
   Buffer<double> eigenvalues_;
   Buffer<double> norms_;
-  Buffer<double> moments_;  ///< <atom, vector> / |atom|
+  Buffer<double> moments_;  ///< <atom, target> / |atom|
   Buffer<double> rotated_;
   Buffer<double> solution_;
 };

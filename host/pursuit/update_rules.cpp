@@ -10,21 +10,22 @@ Update RescaledRule::apply(Atoms atoms, Approximation& f) {
   span_.solve_truncated();
   Combination projection = span_.add_projection(1, f.values());
 
-  const double scale = f.best_scale();
+  std::vector<double> scale = f.best_scale();
   f.rescale(scale);
-  for (double& coefficient : projection.coefficients) coefficient *= scale;
-  return {scale, std::move(projection)};
+  projection.scale_outputs(scale);
+  return {std::move(scale), std::move(projection)};
 }
 
-OrthogonalRule::OrthogonalRule(Backend& backend, Dictionary& dictionary, Index most_atoms, double cutoff)
+OrthogonalRule::OrthogonalRule(Backend& backend, Dictionary& dictionary, Index most_atoms, Index outputs,
+                               double cutoff)
     : backend_(backend),
       cutoff_(cutoff),
-      span_(backend, dictionary, most_atoms, cutoff),
+      span_(backend, dictionary, most_atoms, outputs, cutoff),
       factor_(backend, most_atoms, most_atoms),
       inverse_columns_(backend) {}
 
-double OrthogonalRule::bytes(Index rows, Index most_atoms, Index atoms_per_step) {
-  return Subspace::bytes(rows, most_atoms) +
+double OrthogonalRule::bytes(Index rows, Index most_atoms, Index outputs, Index atoms_per_step) {
+  return Subspace::bytes(rows, most_atoms, outputs) +
          buffer_bytes<double>(most_atoms, most_atoms + 2 * atoms_per_step);
 }
 
@@ -37,8 +38,8 @@ Update OrthogonalRule::apply(Atoms atoms, Approximation& f) {
     span_.solve_truncated();
   }
   Combination projection = span_.add_projection(0, f.values());
-  f.rescale(1);
-  return {0, std::move(projection)};
+  f.refresh();
+  return {std::vector(f.target().columns(), 0.0), std::move(projection)};
 }
 
 bool OrthogonalRule::extend_factor(Index count) {

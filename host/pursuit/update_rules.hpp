@@ -21,8 +21,8 @@ class UpdateRule {
 /// RPSGA: add the projection of the residual on the atoms, then rescale.
 class RescaledRule final : public UpdateRule {
  public:
-  RescaledRule(Backend& backend, Dictionary& dictionary, Index atoms_per_step, double cutoff)
-      : span_(backend, dictionary, atoms_per_step, cutoff) {}
+  RescaledRule(Backend& backend, Dictionary& dictionary, Index atoms_per_step, Index outputs, double cutoff)
+      : span_(backend, dictionary, atoms_per_step, outputs, cutoff) {}
 
   Update apply(Atoms atoms, Approximation& f) override;
   [[nodiscard]] bool revisits_atoms() const override { return true; }
@@ -34,9 +34,9 @@ class RescaledRule final : public UpdateRule {
 /// OSGA: project the target on all atoms chosen so far.
 class OrthogonalRule final : public UpdateRule {
  public:
-  OrthogonalRule(Backend& backend, Dictionary& dictionary, Index most_atoms, double cutoff);
+  OrthogonalRule(Backend& backend, Dictionary& dictionary, Index most_atoms, Index outputs, double cutoff);
 
-  static double bytes(Index rows, Index most_atoms, Index atoms_per_step);
+  static double bytes(Index rows, Index most_atoms, Index outputs, Index atoms_per_step);
 
   Update apply(Atoms atoms, Approximation& f) override;
   [[nodiscard]] bool revisits_atoms() const override { return false; }

@@ -1,47 +1,48 @@
 #include "pursuit/validation.hpp"
 
-#include <cmath>
-
 namespace greedy {
 namespace {
 
-constexpr double kLeastGain = 1e-3;
+/// Of the mean square.
+constexpr double kLeastGain = 2e-3;
 
 }  // namespace
 
-Validation::Validation(Backend& backend, const Pairs<double>& pairs, Vector<const double> target,
-                       double bound)
+Validation::Validation(Backend& backend, const Pairs<double>& pairs, const Sample& rows,
+                       const ErrorMeter& meter)
     : backend_(backend),
       kernel_(backend, pairs),
-      target_(target),
-      bound_(bound),
-      values_(backend, target.rows()),
-      added_(backend, target.rows()),
-      coefficients_(backend) {
-  fill(backend, values_, 0);
-  rmse_ = best_rmse_ = gain_rmse_ = measure();
-}
+      rows_(rows),
+      meter_(meter),
+      values_(zeros(backend, rows.rows(), rows.outputs())),
+      added_(backend, rows.rows()),
+      coefficients_(backend),
+      errors_(meter.measure(rows, values_)),
+      best_errors_(errors_),
+      gain_errors_(errors_) {}
 
 void Validation::follow(const Update& update, const Combination& terms) {
-  backend_.kernel_product(kernel_.pick(update.added.atoms), Entries::plain,
-                          upload(backend_, update.added.coefficients, coefficients_), added_);
-  backend_.for_each(values_.rows(), 1, maps::ScaleAndAdd{update.carry, values_, added_, values_});
+  const Combination& added = update.added;
+  const Pairs<double> pairs = kernel_.pick(added.atoms);
+  const Matrix<double> coefficients = coefficients_.shape(added.size(), rows_.outputs());
+  copy(backend_, row_major(added.coefficients.data(), added.size(), rows_.outputs()),
+       view_of(backend_, coefficients));
+  for (Index k = 0; k < rows_.outputs(); ++k) {
+    backend_.kernel_product(pairs, Entries::plain, coefficients.column(k), added_);
+    backend_.for_each(values_.rows(), 1,
+                      maps::ScaleAndAdd{update.carry[k], values_.column(k), added_, values_.column(k)});
+  }
   ++steps_;
-  rmse_ = measure();
-  if (rmse_ < best_rmse_) {
-    best_rmse_ = rmse_;
+  errors_ = meter_.measure(rows_, values_);
+  if (errors_.scaled_square < best_errors_.scaled_square) {
+    best_errors_ = errors_;
     best_step_ = steps_;
     best_terms_ = terms;
   }
-  if (rmse_ < (1 - kLeastGain) * gain_rmse_) {
-    gain_rmse_ = rmse_;
+  if (errors_.scaled_square < (1 - kLeastGain) * gain_errors_.scaled_square) {
+    gain_errors_ = errors_;
     gain_step_ = steps_;
   }
-}
-
-double Validation::measure() const {
-  const Tally error = backend_.reduce(target_.rows(), reductions::TruncatedError{target_, values_, bound_});
-  return std::sqrt(error.second / static_cast<double>(target_.rows()));
 }
 
 }  // namespace greedy

@@ -30,7 +30,7 @@ Eigen::MatrixXd in_double(const Matrix<T>& matrix) {
   return as_eigen(matrix).template cast<double>();
 }
 
-/// Calls visit(i, j, K[i, j]) for every entry.
+/// Calls visit(i, j, formula, sum) for every pair, where formula.value(sum) is its entry of K.
 template <class T, class Visit>
 void for_each_entry(const Pairs<T>& pairs, Visit visit) {
   const Elements x(pairs.x);
@@ -41,7 +41,7 @@ void for_each_entry(const Pairs<T>& pairs, Visit visit) {
       for (Index i = 0; i < pairs.x.rows(); ++i) {
         double sum = formula.start(x(i, features), z(j, features));
         for (Index k = 0; k < features; ++k) sum = formula.step(sum, x(i, k), z(j, k));
-        visit(i, j, formula.value(sum));
+        visit(i, j, formula, sum);
       }
     }
   });
@@ -49,13 +49,16 @@ void for_each_entry(const Pairs<T>& pairs, Visit visit) {
 
 template <class T>
 void block(const Pairs<T>& pairs, Elements<T> out) {
-  for_each_entry(pairs, [&](Index i, Index j, double value) { out(i, j) = static_cast<T>(value); });
+  for_each_entry(pairs, [&](Index i, Index j, auto formula, double sum) {
+    out(i, j) = static_cast<T>(formula.value(sum));
+  });
 }
 
 template <class T>
 void product(const Pairs<T>& pairs, Entries entries, Elements<const double> v, Vector<double> out) {
   as_eigen(out).setZero();
-  for_each_entry(pairs, [&](Index i, Index j, double value) {
+  for_each_entry(pairs, [&](Index i, Index j, auto formula, double sum) {
+    const double value = formula.value(sum);
     Elements{out}[i] += (entries == Entries::squared ? value * value : value) * v[j];
   });
 }
@@ -130,6 +133,12 @@ class ReferenceBackend final : public HostBackend {
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { block<double>(pairs, out); }
   void kernel_block(const Pairs<float>& pairs, Matrix<float> out) override { block<float>(pairs, out); }
 
+  void scale_by_slopes(const Pairs<double>& pairs, Matrix<double> values) override {
+    for_each_entry(pairs, [&](Index i, Index j, auto formula, double sum) {
+      Elements{values}(i, j) *= formula.slope(sum);
+    });
+  }
+
   void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
                       Vector<double> out) override {
     product(pairs, entries, v, out);
@@ -163,6 +172,13 @@ class ReferenceBackend final : public HostBackend {
 
   void multiply(const Product<double>& product) override { multiply_dense(product); }
   void multiply(const Product<float>& product) override { multiply_dense(product); }
+
+  void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) override {
+    Eigen::MatrixXd full = in_double(out);
+    multiply_dense(Product<double>{
+        a, a, {full.data(), out.rows(), out.rows(), out.rows()}, Transpose::yes, alpha, beta});
+    as_eigen(out).triangularView<Eigen::Upper>() = full;
+  }
 
   bool cholesky(Matrix<double> a) override {
     const Eigen::LLT<Eigen::MatrixXd> factor(in_double(a).transpose());

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,17 +17,19 @@ struct TableSchema {
   std::vector<std::string> feature_names{};  ///< Empty if the table had no header.
   std::vector<std::string> target_names{};   ///< Empty if the table had no header.
   std::vector<Index> target_positions{};     ///< Counted from 0.
+  std::vector<Index> unused_positions{};     ///< Of columns that are neither, such as weights.
 
   bool operator==(const TableSchema&) const = default;
 };
 
-/// With u(x) = (x - shift) * scale, feature by feature, output k of a model is
+/// With u(x) = ((x - shift) * scale) metric, where * is feature by feature, output k of a model is
 ///
 ///     clamp(intercept[k] + sum_j coefficients[j, k] kernel(u(x), u(centers[j])), lower[k], upper[k]).
 struct ModelParameters {
-  Kernel kernel{};
+  Kernel kernel{};                     ///< With a gamma. Length scales are part of `scale`.
   std::vector<double> shift{};         ///< One per feature.
   std::vector<double> scale{};         ///< One per feature.
+  std::vector<double> metric{};        ///< features x dimensions, row-major; empty for the identity.
   std::vector<double> centers{};       ///< centers x features, row-major, in the caller's units.
   std::vector<double> coefficients{};  ///< centers x outputs, row-major.
   std::vector<double> intercept{};     ///< One per output.
@@ -35,6 +39,10 @@ struct ModelParameters {
 
   bool operator==(const ModelParameters&) const = default;
 };
+
+namespace cpu {
+struct PointModel;
+}
 
 /// A fitted kernel expansion. It is immutable, lives in host memory and belongs to no device.
 class GREEDY_API Model {
@@ -54,8 +62,19 @@ class GREEDY_API Model {
   /// The same, into a new row-major array.
   [[nodiscard]] std::vector<double> predict(Context& context, View queries) const;
 
+  // These compute on the calling thread, allocate nothing, and may be called from many threads at once.
+
+  /// Writes the prediction for one point, one value per output.
+  void predict_one(std::span<const double> point, std::span<double> values) const;
+  /// The same for a model with one output.
+  [[nodiscard]] double predict_one(std::span<const double> point) const;
+  /// Writes the derivative of each output in each feature (outputs x features, row-major), in the caller's
+  /// units. It is zero for an output that is truncated at this point.
+  void jacobian(std::span<const double> point, std::span<double> derivative) const;
+
  private:
   ModelParameters parameters_;
+  std::shared_ptr<const cpu::PointModel> packed_;
 };
 
 /// Writes a safetensors file. If this fails or is killed, an earlier file at `path` stays intact.

@@ -1,6 +1,6 @@
 // The building blocks of a fit, for callers with algorithms of their own.
 //
-// Points are rows. The kernel's gamma must be set. Arithmetic is in single precision if every view is
+// Points are rows. The kernel's width must be set. Arithmetic is in single precision if every view is
 // float, and in double otherwise. An output must not overlap an input.
 #pragma once
 

@@ -55,5 +55,19 @@ TEST(Allocation, OneRowAtATimeAllocatesNothing) {
   }
 }
 
+TEST(Allocation, OnePointAllocatesNothing) {
+  const MatrixXd x = random_matrix(100, 3, 2);
+  Context context;
+  const Model model = fit(context, view(x), view(smooth_target(x)), Auto{.clip_bound = 9}).model;
+  const std::array point{0.1, 0.2, 0.3};
+  std::array<double, 3> derivative{};
+  const long before = allocations;
+  const double value = model.predict_one(point);
+  model.jacobian(point, derivative);
+  EXPECT_EQ(allocations - before, 0);
+  EXPECT_NEAR(value, std::sin(0.3) + 0.09, 1e-3);
+  EXPECT_NEAR(derivative[2], 0.6, 1e-2);
+}
+
 }  // namespace
 }  // namespace greedy::test

@@ -6,10 +6,14 @@ namespace {
 
 using Defaults = FitFixture;
 
+class EitherDefault : public FitFixture, public testing::WithParamInterface<FitOptions> {};
+INSTANTIATE_TEST_SUITE_P(Methods, EitherDefault, testing::Values(Auto{}, Rpsgla{}),
+                         [](const auto& each) { return each.index == 0 ? "Auto" : "Rpsgla"; });
+
 TEST_F(Defaults, FitsWellAndReportsCentersInTheCallersUnits) {
   x_.col(0) = 1e6 * x_.col(0).array() + 3e9;
   x_.col(1) *= 1e-6;
-  const auto [model, summary] = run({});
+  const auto [model, summary] = run(Rpsgla{});
   EXPECT_EQ(summary.held_out_rows, 50);
   EXPECT_LT(summary.train_rmse, 0.01);
   EXPECT_NEAR(summary.train_rmse, rms(errors(model)), 1e-9);
@@ -17,19 +21,19 @@ TEST_F(Defaults, FitsWellAndReportsCentersInTheCallersUnits) {
             x_(summary.center_indices, Eigen::all));
 }
 
-TEST_F(Defaults, OneWildValueOrAConstantFeatureHidesNothing) {
+TEST_P(EitherDefault, OneWildValueOrAConstantFeatureHidesNothing) {
   x_.conservativeResize(Eigen::NoChange, 3);
   x_.col(2).setConstant(0.1);
   x_(5, 0) = 1e12;
-  const Model model = run({}).model;
+  const Model model = run(GetParam()).model;
   EXPECT_LT(rms(errors(model).tail(340)), 0.02);
   EXPECT_EQ(model.parameters().scale[2], 0);
 }
 
-TEST_F(Defaults, ARareFeatureKeepsAScale) {
+TEST_P(EitherDefault, ARareFeatureKeepsAScale) {
   x_.col(1).setZero();
   x_(9, 1) = 1;
-  EXPECT_NEAR(run({}).model.parameters().scale[1], 350 / std::sqrt(349), 1e-9);
+  EXPECT_NEAR(run(GetParam()).model.parameters().scale[1], 350 / std::sqrt(349), 1e-9);
 }
 
 TEST_F(Defaults, TheTargetsOffsetAndUnitDoNotMatter) {
@@ -42,27 +46,27 @@ TEST_F(Defaults, TheTargetsOffsetAndUnitDoNotMatter) {
   }
 }
 
-TEST_F(Defaults, PureNoiseGivesAboutTheMean) {
+TEST_P(EitherDefault, PureNoiseGivesAboutTheMean) {
   y_ = noise_;
-  const Model model = run({}).model;
+  const Model model = run(GetParam()).model;
   EXPECT_LT(rms(predict(context_, model, random_matrix(500, 2, 5))), 0.35 * rms(noise_));
 }
 
-TEST_F(Defaults, TinyAndDegenerateSamples) {
+TEST_P(EitherDefault, TinyAndDegenerateSamples) {
   for (const Index rows : {1, 2, 3, 10, 21}) {
-    const auto [model, summary] = fit(context_, view(x_.topRows(rows)), view(y_.head(rows)));
+    const auto [model, summary] = fit(context_, view(x_.topRows(rows)), view(y_.head(rows)), Rpsgla{});
     EXPECT_LE(summary.train_rmse, rms(y_.head(rows).array() - y_.head(rows).mean()) + 1e-15);
   }
   x_.setOnes();
-  EXPECT_NEAR(predict(context_, run({}).model, x_)[0], y_.mean(), 0.05);
+  EXPECT_NEAR(predict(context_, run(GetParam()).model, x_)[0], y_.mean(), 0.05);
 }
 
-TEST_F(Defaults, EveryLevelOfAReplicatedExperimentIsLearned) {
+TEST_P(EitherDefault, EveryLevelOfAReplicatedExperimentIsLearned) {
   for (Index i = 0; i < x_.rows(); ++i) {
     x_.row(i).setConstant(static_cast<double>(i % 7));
     y_[i] = noise_[i % 7];
   }
-  EXPECT_LT(run({}).summary.train_rmse, 1e-3);
+  EXPECT_LT(run(GetParam()).summary.train_rmse, 1e-3);
 }
 
 TEST_F(Defaults, ALargeGroupOfRepeatsDoesNotTakeOverValidation) {
@@ -73,13 +77,13 @@ TEST_F(Defaults, ALargeGroupOfRepeatsDoesNotTakeOverValidation) {
   }
 }
 
-TEST_F(Defaults, SmallNoisySamplesAreNotInterpolated) {
+TEST_P(EitherDefault, SmallNoisySamplesAreNotInterpolated) {
   const MatrixXd queries = 0.9 * random_matrix(200, 1, 0);
   const auto truth = [](const MatrixXd& x) -> VectorXd { return (3 * x.array()).sin(); };
   for (unsigned seed = 1; seed <= 20; ++seed) {
     x_ = random_matrix(24, 1, seed);
     y_ = truth(x_) + 0.35 * random_matrix(24, 1, 100 + seed);
-    const Model model = run({}).model;
+    const Model model = run(GetParam()).model;
     if (model.center_count() == 0) continue;  // Three validation rows can favor the mean by chance.
     EXPECT_LT(rms(predict(context_, model, queries) - truth(queries)), rms(truth(queries))) << seed;
   }
@@ -160,7 +164,8 @@ TEST_F(Defaults, StorageFollowsTheMemoryBudget) {
   };
   EXPECT_EQ(storage_within(64 << 20), Storage::stored_single);
   EXPECT_EQ(storage_within(4 << 20), Storage::recomputed);
-  EXPECT_EQ(fit(context_, view(x_.topRows(300)), view(y_.head(300))).summary.storage, Storage::stored_double);
+  EXPECT_EQ(fit(context_, view(x_.topRows(300)), view(y_.head(300)), Rpsgla{}).summary.storage,
+            Storage::stored_double);
 }
 
 TEST_F(Defaults, OsglaLimitsItsCentersToTheBudget) {

@@ -24,7 +24,7 @@ TEST_F(Errors, ShapesMustAgree) {
     return [=, this] { fit(context_, x, y, options); };
   };
   EXPECT_THAT(fit_on(view(x_), view(y_.head(9))), throws<DataError>("y has 9 rows, but needs 350"));
-  EXPECT_THAT(fit_on(view(x_), view(x_)), throws<DataError>("y has 2 columns, but needs 1"));
+  EXPECT_THAT(fit_on(view(x_), view(x_.leftCols(0))), throws<DataError>("y has no columns"));
   EXPECT_THAT(fit_on(view(x_.topRows(0)), view(y_.head(0))), throws<DataError>("x has no rows"));
   EXPECT_THAT(fit_on(view(x_.leftCols(0)), view(y_)), throws<DataError>("x has no features"));
   EXPECT_THAT(fit_on(row_major<double>(nullptr, 350, 2), view(y_)), throws<DataError>("null pointer"));
@@ -74,9 +74,11 @@ TEST_F(Errors, OverflowIsNamed) {
 
 TEST_F(Errors, AFitBeyondTheBudgetIsRefusedBeforeItReadsAnything) {
   const double one = 1;
-  EXPECT_THAT(
-      [&] { fit(context_, View(&one, Index{1} << 40, 100, 0, 0), View(&one, Index{1} << 40, 1, 0, 0)); },
-      throws<MemoryError>("PiB, but the memory budget is"));
+  const View x(&one, Index{1} << 40, 100, 0, 0);
+  for (const FitOptions& options : {FitOptions(Rpsgla{}), FitOptions(Auto{.max_centers = 10'000'000})}) {
+    EXPECT_THAT([&] { fit(context_, x, x.column_range(0, 1), options); },
+                throws<MemoryError>("PiB, but the memory budget is"));
+  }
   Context small({.memory_budget = 600 << 10});
   EXPECT_THAT([&] { fit(small, view(x_), view(y_), Rpsgla{.storage = Storage::stored_double}); },
               throws<MemoryError>("stored kernel matrix needs"));

@@ -62,7 +62,8 @@ TEST_F(Streams, ASketchThatHoldsEverythingIsExact) {
 
 // After one step from zero on (x0, 1), NOGD predicts step * phi(x0)'phi(x) / max(1, |phi(x0)|^2).
 TEST_F(Streams, FourierFeaturesApproximateTheirKernel) {
-  for (const Kernel& kernel : {gaussian(0.7), multiscale(3)}) {
+  for (const Kernel& kernel :
+       {gaussian(0.7), multiscale(3), matern12(1), matern32(1), matern52(1), inverse_multiquadric(3)}) {
     OnlineRegressor learner(context_, 3,
                             Nogd{.kernel = kernel,
                                  .budget = 30'000,
@@ -72,6 +73,19 @@ TEST_F(Streams, FourierFeaturesApproximateTheirKernel) {
     learner.learn_one(std::array{x_(0, 0), x_(0, 1), x_(0, 2)}, 1);
     EXPECT_TRUE(
         near(predict(context_, learner.snapshot(), x_), textbook_kernel(kernel, x_, x_.topRows(1)), 0.03));
+  }
+}
+
+TEST_F(Streams, EveryKernelLearnsAndResumes) {
+  for (const Kernel& kernel : {matern12(), matern32(0.5), matern52().with_length_scales({1, 5, 2}),
+                               inverse_multiquadric(), wendland(), wendland().with_length_scales({5})}) {
+    OnlineRegressor learner(context_, 3, Ftl{.kernel = kernel, .budget = 100, .ridge = 1e-3});
+    learner.learn(view(x_), view(y_));
+    const Model model = OnlineRegressor(context_, learner.state()).snapshot();
+    EXPECT_EQ(model.parameters(), learner.snapshot().parameters());
+    EXPECT_NEAR(learner.predict_one(std::array{0.1, 0.2, 0.3}), model.predict_one(std::array{0.1, 0.2, 0.3}),
+                1e-8);
+    EXPECT_LT(rms(predict(context_, model, x_) - y_), 0.25) << name(kernel.family);
   }
 }
 

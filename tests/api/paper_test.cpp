@@ -12,11 +12,11 @@ template <Method kMethod>
 double mean_test_error(Index atoms_per_step, double noise_variance) {
   constexpr unsigned kRepeats = 100;
   const VectorXd centers = VectorXd::LinSpaced(200, -1, 1);
-  const PursuitOptions<kMethod> options{.kernel = gaussian(1),
-                                        .atoms_per_step = atoms_per_step,
-                                        .max_iterations = 100,
-                                        .centers = view(centers),
-                                        .fit_intercept = false};
+  const BatchOptions<kMethod> options{.kernel = gaussian(1),
+                                      .atoms_per_step = atoms_per_step,
+                                      .max_iterations = 100,
+                                      .centers = view(centers),
+                                      .fit_intercept = false};
   Context context;
   std::mt19937 random(0);
   std::normal_distribution<double> normal;

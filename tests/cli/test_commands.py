@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 
 from numpy_greedy import gaussian, learn
 
-QUICK = ("--gamma", 2, "--max-iterations", 5)
+QUICK = ("--method", "rpsgla", "--gamma", 2, "--max-iterations", 5)
 
 
 @pytest.mark.parametrize("device", ["cpu", "reference"])
@@ -29,21 +29,28 @@ def test_atoms_and_coefficients_match_numpy(greedy, table, device, method, atoms
 def test_fit_reports_what_predict_then_gives(greedy, table):
     np.save("test.npy", table[:50] * 0.9)
     report = greedy.json("fit", "data.csv", "-o", "model", "--test", "test.npy")
-    assert [report[key] for key in ("method", "device", "rows", "features")] == ["rpsgla", "cpu", 200, 3]
+    assert [report[key] for key in ("method", "device", "rows", "features")] == ["auto", "cpu", 200, 3]
     assert {"centers", "iterations", "stop_reason", "fit_seconds"} <= report.keys()
+    rounding = np.finfo(float).eps * abs(load_file("model")["coefficients"]).sum()
     for key, path, y in (
         ("train_rmse", "data.csv", table[:, 3]),
         ("test_rmse", "test.npy", table[:50, 3] * 0.9),
     ):
-        assert report[key] == pytest.approx(np.sqrt(np.mean((greedy.predict("model", path) - y) ** 2)))
+        rmse = np.sqrt(np.mean((greedy.predict("model", path) - y) ** 2))
+        assert report[key] == pytest.approx(rmse, abs=rounding)
         assert report[key] < 0.1
     assert greedy.json("info", "model")["feature_names"] == ["a", "b", "c"]
 
 
 def test_the_model_file_is_the_documented_formula(greedy, table):
-    gamma = greedy.json("fit", "data.csv", "-o", "model", "--max-iterations", 5)["gamma"]
+    along_a_diagonal = np.sin(3 * table[:, :3].sum(1))
+    np.save("noisy.npy", np.c_[table[:, :3], along_a_diagonal + np.random.default_rng(1).normal(0, 0.1, 200)])
+    gamma = greedy.json("fit", "noisy.npy", "-o", "model", "--kernel", "gaussian")["gamma"]
     saved = load_file("model")
-    x, centers = ((points - saved["shift"]) * saved["scale"] for points in (table[:, :3], saved["centers"]))
+    x, centers = (
+        (points - saved["shift"]) * saved["scale"] @ saved["metric"]
+        for points in (table[:, :3], saved["centers"])
+    )
     expected = saved["intercept"] + gaussian(x, centers, gamma) @ saved["coefficients"]
     expected = np.clip(expected, saved["lower"], saved["upper"])[:, 0]
     np.testing.assert_allclose(greedy.predict("model", "data.csv"), expected, rtol=0, atol=1e-10)
@@ -76,7 +83,7 @@ def test_options_reach_the_fit(greedy, table):
     report = greedy.json("fit", "data.csv", "--centers", "centers.npy", "--validation", "data.npy")
     assert (report["centers"], report["stop_reason"], report["held_out_rows"]) == (9, "exhausted", 0)
     report = greedy.json(
-        "fit", "--weakness", "1,0.5", "data.csv", "--max-centers", 12, "--storage", "recomputed"
+        "fit", *"--weakness 1,0.5 data.csv --method rpsgla --max-centers 12 --storage recomputed".split()
     )
     assert (report["stop_reason"], report["storage"]) == ("center_limit", "recomputed")
     greedy.json(
@@ -96,6 +103,11 @@ def test_options_reach_the_fit(greedy, table):
         ("data.csv --gamma -1", 2, "gamma must be positive"),
         ("data.csv --gamma wide", 2, "--gamma"),
         ("data.csv --degree 2", 2, "need --kernel polynomial"),
+        ("data.csv --candidates 9", 2, "auto does not use candidates"),
+        ("data.csv --length-scale 1,2", 2, "2 length scales for 3 features"),
+        ("data.csv --weight a", 1, "is negative"),
+        ("data.csv --weight y --target y", 2, "given twice"),
+        ("data.csv --centers-of other --gamma 1", 2, "excludes"),
         ("data.csv --method magic", 2, "rpsgla"),
     ],
 )
@@ -127,10 +139,7 @@ def test_ctrl_c_saves_the_model_so_far_beside_the_earlier_one(greedy, table):
         "noise.npy",
         "-o",
         "model",
-        "--gamma",
-        "1",
-        "--max-iterations",
-        "100000000",
+        *"--method rpsgla --gamma 1 --max-iterations 100000000".split(),
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert "centers" in process.stderr.readline()
@@ -164,3 +173,31 @@ def test_doubtful_input_and_results_get_a_notice(greedy, table):
     np.savetxt("numbered.csv", table, delimiter=",", header="0,1,2,3", comments="")
     assert "if it is a header" in greedy.run("fit", "numbered.csv", *QUICK).stderr
     assert "Is --gamma right" in greedy.run("fit", "data.csv", "--gamma", 1e9).stderr
+
+
+def test_weights_and_several_targets_give_the_ridge_solution(greedy, table):
+    x, y = table[:, :2], table[:, 2:]
+    weights = np.arange(200) % 3
+    np.save("weighted.npy", np.c_[y[:, 0], x, weights, y[:, 1]])
+    np.save("centers.npy", x[:8])
+    settings = "--target 1 --target 5 --weight 4 --centers centers.npy --length-scale 0.5,0.5 --ridge 0.1"
+    report = greedy.json("fit", "weighted.npy", "-o", "model", "--method", "forward", *settings.split())
+    assert (report["features"], report["ridge"]) == (2, 0.1)
+
+    kernel, mean = gaussian(x, x[:8], 2), np.average(y, 0, weights)
+    normal = kernel.T * weights @ kernel + 0.1 * kernel[:8]
+    expected = mean + kernel @ np.linalg.solve(normal, kernel.T * weights @ (y - mean))
+    greedy.json("predict", "model", "weighted.npy", "-o", "out.csv")
+    np.testing.assert_allclose(np.loadtxt("out.csv", delimiter=",", skiprows=1), expected, atol=1e-7)
+
+
+def test_new_targets_on_the_same_centers(greedy, table):
+    greedy.json("fit", "data.csv", "-o", "first")
+    new = table[:, 0] * table[:, 1]
+    np.savetxt("more.csv", np.c_[table, new], delimiter=",", header="a,b,c,y,new", comments="")
+    greedy.json("fit", "more.csv", "-o", "second", "--centers-of", "first")
+    np.testing.assert_array_equal(load_file("second")["centers"], load_file("first")["centers"])
+    np.testing.assert_allclose(greedy.predict("second", "data.csv"), new, atol=1e-3)
+    assert "needs the model's features" in greedy.error(
+        "fit", "more.csv", "--target", "a", "--centers-of", "first"
+    )

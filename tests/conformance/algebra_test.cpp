@@ -171,5 +171,16 @@ TEST_F(Algebra, BuffersCountAgainstTheBudgetUntilReleased) {
   EXPECT_EQ(backend.available_bytes(), 1 << 20);
 }
 
+TEST_F(Conformance, GramWritesTheUpperTriangle) {
+  for (const auto& [rows, columns] : {std::pair{5, 9}, {700, 33}}) {
+    const MatrixXd a = random_matrix(rows, columns, 1);
+    MatrixXd expected = random_matrix(columns, columns, 2);
+    const Buffer<double> out = put(expected);
+    backend_.gram(put(a), -2, 0.5, out);
+    expected.triangularView<Eigen::Upper>() = 0.5 * expected - 2 * a.transpose() * a;
+    EXPECT_TRUE(near(get(out), expected, 1e-11));
+  }
+}
+
 }  // namespace
 }  // namespace greedy::test

@@ -21,6 +21,14 @@ const std::array kKernels{
     KernelCase{"polynomial", Pairing::inner_product,
                [](double features) { return polynomial(5, 0.5 / features); }}};
 
+const std::array kKernelsWithRoots{
+    KernelCase{"matern12", Pairing::difference, [](double features) { return matern12(3 / features); }},
+    KernelCase{"matern32", Pairing::difference, [](double features) { return matern32(3 / features); }},
+    KernelCase{"matern52", Pairing::difference, [](double features) { return matern52(3 / features); }},
+    KernelCase{"inverse_multiquadric", Pairing::difference,
+               [](double features) { return inverse_multiquadric(3 / features); }},
+    KernelCase{"wendland", Pairing::difference, [](double features) { return wendland(0.6 / features); }}};
+
 using Case = std::tuple<KernelCase, Index>;
 
 class Kernels : public Conformance, public testing::WithParamInterface<Case> {
@@ -42,7 +50,7 @@ class Kernels : public Conformance, public testing::WithParamInterface<Case> {
   Embedded<T> embed(const MatrixXd& x, const MatrixXd& z) {
     const Buffer<double> x_rows = put(x);
     const Buffer<double> z_rows = put(z);
-    const Embedding embedding(backend_, ScaledKernel::unscaled(kernel_, features_), z_rows, {x_rows});
+    const Embedding embedding(backend_, ScaledKernel::as_given(kernel_, features_), z_rows, {x_rows});
     EXPECT_EQ(embedding.form().pairing, std::get<0>(GetParam()).pairing);
     return {embedding.form(), embedding.embed<T>(x_rows), embedding.embed<T>(z_rows)};
   }
@@ -104,11 +112,40 @@ TEST_P(Kernels, ProductOfSquares) {
   check_product<double>(70, std::nullopt, Entries::squared);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    All, Kernels, testing::Combine(testing::ValuesIn(kKernels), testing::Values<Index>(1, 3, 4, 8, 16, 19)),
-    [](const testing::TestParamInfo<Case>& each) {
-      return std::get<0>(each.param).name + ("_" + std::to_string(std::get<1>(each.param)));
-    });
+TEST_P(Kernels, SlopesAreTheDerivativesInTheArgument) {
+  const MatrixXd x = random_matrix(67, features_, 6);
+  const MatrixXd z = random_matrix(6, features_, 7);
+  const MatrixXd factors = random_matrix(67, 6, 8);
+  const Embedded<double> points = embed<double>(x, z);
+  const Buffer<double> values = put(factors);
+  backend_.scale_by_slopes({points.form, points.x, points.z}, values);
+
+  // Gamma times the derivative in gamma is the slope times the part of the argument that gamma scales.
+  const auto with_gamma_times = [&](double factor) {
+    return textbook_kernel(ScaledKernel::as_given(kernel_, features_).with_gamma_times(factor).kernel, x, z);
+  };
+  const MatrixXd expected =
+      factors.cwiseProduct(with_gamma_times(1 + 1e-6) - with_gamma_times(1 - 1e-6)) / 2e-6;
+  MatrixXd scaled = x * z.transpose();
+  if (is_radial(kernel_.family)) {
+    scaled = ((-2 * scaled).colwise() + x.rowwise().squaredNorm()).rowwise() +
+             z.rowwise().squaredNorm().transpose();
+  }
+  EXPECT_TRUE(near(get(values).cwiseProduct(scaled) * argument_rate(kernel_), expected, 1e-8));
+}
+
+std::string case_name(const testing::TestParamInfo<Case>& each) {
+  return std::get<0>(each.param).name + ("_" + std::to_string(std::get<1>(each.param)));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Kernels,
+                         testing::Combine(testing::ValuesIn(kKernels),
+                                          testing::Values<Index>(1, 3, 4, 8, 16, 19)),
+                         case_name);
+// These differ only in their profile, so one narrow and one wide case each will do.
+INSTANTIATE_TEST_SUITE_P(Roots, Kernels,
+                         testing::Combine(testing::ValuesIn(kKernelsWithRoots), testing::Values<Index>(2, 9)),
+                         case_name);
 
 /// So little memory that a symmetric product takes several launches, and each block several tiles.
 class TightKernels : public Conformance {
@@ -121,7 +158,7 @@ TEST_F(TightKernels, ProductsInSeveralRounds) {
     const MatrixXd x = random_matrix(rows, features, 6);
     const VectorXd v = random_matrix(rows, 1, 7);
     const Buffer<double> data = put(x);
-    const Embedding embedding(backend_, ScaledKernel::unscaled(gaussian(0.5), features), data, {});
+    const Embedding embedding(backend_, ScaledKernel::as_given(gaussian(0.5), features), data, {});
     const Buffer<float> points = embedding.embed<float>(data);
     const Buffer<double> out(backend_, rows);
     const VectorXd expected = textbook_kernel(gaussian(0.5), x, x) * v;
@@ -135,11 +172,12 @@ TEST_F(TightKernels, ProductsInSeveralRounds) {
 
 TEST_F(Conformance, ScreeningStaysWithinItsBound) {
   for (const Kernel& kernel : {gaussian(0.2), gaussian(2.5), gaussian(30), gaussian(3000), multiscale(1),
-                               multiscale(3000), polynomial(4, 0.3)}) {
+                               multiscale(3000), matern12(3000), matern32(1), matern52(3000),
+                               inverse_multiquadric(30), wendland(2), polynomial(4, 0.3)}) {
     const double offset = is_radial(kernel.family) ? 1000 : 0;
     const MatrixXd x = (random_matrix(90, 3, 8) / 1.1).array() + offset;
     const Buffer<double> data = put(x);
-    const Embedding embedding(backend_, ScaledKernel::unscaled(kernel, 3), data, {});
+    const Embedding embedding(backend_, ScaledKernel::as_given(kernel, 3), data, {});
     const Buffer<float> points = embedding.embed_for_screening(data);
     const Buffer<float> screened(backend_, 90, 90);
     backend_.kernel_block({embedding.form(), points, points}, screened);
@@ -151,6 +189,16 @@ TEST_F(Conformance, ScreeningStaysWithinItsBound) {
                      ((bound.relative - for_sums) * exact.cwiseAbs()).array() + bound.absolute));
     EXPECT_LT(bound.relative + bound.absolute, 1e-3);
   }
+}
+
+TEST_F(Conformance, LengthScalesDivideTheFeatures) {
+  const MatrixXd x = random_matrix(9, 2, 9);
+  MatrixXd values(9, 9);
+  kernel_matrix(context_, matern32().with_length_scales({0.5, 4}), view(x), view(x), view(values));
+  const MatrixXd divided = x * Eigen::Vector2d(2, 0.25).asDiagonal();
+  EXPECT_TRUE(near(values, textbook_kernel(matern32(0.5), divided, divided), 1e-15));
+  kernel_matrix(context_, gaussian().with_length_scales({0.25}), view(x), view(x), view(values));
+  EXPECT_TRUE(near(values, textbook_kernel(gaussian(8), x, x), 1e-14));
 }
 
 TEST_F(Conformance, GaussianIsAccurateOverItsWholeRange) {

@@ -21,7 +21,7 @@ struct Scenario {
 class Replay : public Conformance, public testing::WithParamInterface<Scenario> {
  protected:
   Replay() {
-    kernel_matrix(reference_, settings_.options.kernel, view(x_), view(centers_), view(matrix_));
+    kernel_matrix(reference_, settings_.options.kernel.value(), view(x_), view(centers_), view(matrix_));
     normalized_ = matrix_.colwise().normalized();
   }
 
@@ -89,7 +89,7 @@ TEST_P(Replay, EveryStepIsValid) {
   const Buffer<double> centers = put(centers_);
   Problem problem{{x, y}};
   if (scenario_.given_centers > 0) problem.given_centers = centers;
-  KernelPursuit parts(backend_, problem, ScaledKernel::unscaled(settings_.options.kernel, x_.cols()),
+  KernelPursuit parts(backend_, problem, ScaledKernel::as_given(settings_.options.kernel.value(), x_.cols()),
                       settings_);
   Pursuit& pursuit = parts.pursuit();
 

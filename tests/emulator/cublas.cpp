@@ -85,6 +85,20 @@ cublasStatus_t cublasDgemv_64(cublasHandle_t handle, cublasOperation_t operation
                         rows);
 }
 
+cublasStatus_t cublasDsyrk_64(cublasHandle_t handle, cublasFillMode_t triangle, cublasOperation_t operation,
+                              int64_t n, int64_t k, const double* alpha, const double* a_data, int64_t lda,
+                              const double* beta, double* c_data, int64_t ldc) {
+  const DeviceMatrix a = operand(operation, a_data, n, k, lda);
+  const DeviceMatrix c(c_data, n, n, ldc);
+  require(!c.overlaps(a), "the output of syrk must not overlap its input");
+  emulator::enqueue(handle->stream,
+                    [=, depth = static_cast<int>(k), scale = host_scalar(alpha), keep = host_scalar(beta)] {
+                      dsyrk_(triangle == CUBLAS_FILL_MODE_UPPER ? "U" : "L", flag(operation), &c.rows, &depth,
+                             &scale, a.data, &a.stride, &keep, c.data, &c.stride);
+                    });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 cublasStatus_t cublasDtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t triangle,
                               cublasOperation_t operation, cublasDiagType_t diagonal, int64_t m, int64_t n,
                               const double* alpha, const double* a_data, int64_t lda, double* b_data,

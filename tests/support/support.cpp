@@ -4,11 +4,21 @@ namespace greedy::test {
 
 namespace {
 
-long double kernel_value(const Kernel& kernel, long double exponent, long double affine) {
+long double kernel_value(const Kernel& kernel, long double exponent, long double affine, Index features) {
+  const long double r = std::sqrt(2 * exponent);
   switch (kernel.family) {
     case KernelFamily::gaussian: return std::exp(-exponent);
     case KernelFamily::multiscale:
       return (std::exp(-exponent) + std::exp(-exponent / 10) + std::exp(-exponent / 100)) / 3;
+    case KernelFamily::matern12: return std::exp(-r);
+    case KernelFamily::matern32: return (1 + std::sqrt(3.0L) * r) * std::exp(-std::sqrt(3.0L) * r);
+    case KernelFamily::matern52:
+      return (1 + std::sqrt(5.0L) * r + 5 * r * r / 3) * std::exp(-std::sqrt(5.0L) * r);
+    case KernelFamily::inverse_multiquadric: return 1 / std::sqrt(1 + r * r);
+    case KernelFamily::wendland: {
+      const Index degree = std::max<Index>(features / 2 + 3, 4);
+      return r < 1 ? std::pow(1 - r, degree) * (1 + degree * r) : 0;
+    }
     case KernelFamily::cosine: return std::cos(affine);
     case KernelFamily::polynomial: break;
   }
@@ -36,8 +46,8 @@ MatrixXd textbook_kernel(const Kernel& kernel, const MatrixXd& x, const MatrixXd
         distance += gap * gap;
         product += static_cast<long double>(x(i, k)) * z(j, k);
       }
-      matrix(i, j) =
-          static_cast<double>(kernel_value(kernel, gamma * distance, kernel.offset + gamma * product));
+      matrix(i, j) = static_cast<double>(
+          kernel_value(kernel, gamma * distance, kernel.offset + gamma * product, x.cols()));
     }
   }
   return matrix;

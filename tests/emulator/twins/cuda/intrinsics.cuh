@@ -1,7 +1,9 @@
 // The host twin of cuda/intrinsics.cuh, which it hides on the emulator's include path.
 #pragma once
 
+#include <bit>
 #include <cfloat>
+#include <cstdint>
 
 #include "emulator/builtins.hpp"
 #include "emulator/device_memory.hpp"
@@ -27,6 +29,17 @@ T& shared() {
 inline float fast_exp2(float x) {
   const float power = std::exp2(x);
   return power < FLT_MIN ? 0 : power;
+}
+
+inline float fast_root(float x) { return std::sqrt(x); }
+inline float fast_reciprocal_root(float x) { return 1 / std::sqrt(x); }
+
+/// The hardware reads and writes only the upper 32 bits.
+inline double fast_reciprocal_root(double x) {
+  const auto upper_half = [](double value) {
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) >> 32 << 32);
+  };
+  return upper_half(1 / std::sqrt(upper_half(x)));
 }
 
 template <class T>

@@ -1,4 +1,4 @@
-#include "pursuit/scaling.hpp"
+#include "training/scaling.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,19 +6,13 @@
 
 #include "backend/transfer.hpp"
 #include "greedy/error.hpp"
+#include "training/rows.hpp"
 
 namespace greedy {
 namespace {
 
 constexpr Index kQuantileRows = 4096;
-constexpr Index kDistanceRows = 512;
-/// Values that differ by less are a constant: the reciprocal of their spread would overflow.
-constexpr double kLeastSpread = 1e-290;
-
-struct Spread {
-  double mean;
-  double deviation;
-};
+constexpr Index kDistanceRows = 256;
 
 /// `moments.shift` is a typical value, about which the sums do not cancel.
 Spread measure(Backend& backend, Index rows, reductions::Moments moments) {
@@ -26,24 +20,14 @@ Spread measure(Backend& backend, Index rows, reductions::Moments moments) {
   if (!std::isfinite(largest)) throw DataError("the range of the data overflows double precision");
   if (largest < kLeastSpread) return {moments.shift, 0};
   moments.scale = 1 / largest;
-  const Tally sums = backend.reduce(rows, moments);
-  const double mean = sums.first / static_cast<double>(rows);
-  const double variance = std::max(sums.second / static_cast<double>(rows) - mean * mean, 0.0);
-  return {moments.shift + largest * mean, largest * std::sqrt(variance)};
+  return spread_of(backend.reduce(rows, moments), static_cast<double>(rows), moments.shift, largest);
 }
 
-/// One random row from each of `count` equal runs of rows, row-major.
 std::vector<double> download_sample(Backend& backend, Matrix<const double> x, Index count,
                                     std::uint64_t seed) {
-  std::vector<Index> rows(count);
-  for (Index i = 0; i < count; ++i) {
-    const Index first = i * x.rows() / count;
-    const Index run = (i + 1) * x.rows() / count - first;
-    rows[i] = first + static_cast<Index>(uniform(seed, kScalingStep, i) * static_cast<double>(run));
-  }
-  Scratch<Index> indices(backend);
   const Buffer<double> sample(backend, count, x.columns());
-  return download_rows(backend, gather_rows(backend, x, upload(backend, rows, indices), sample));
+  import_picked(backend, view_of(backend, x), stratified_positions(x.rows(), count, seed), sample);
+  return download_rows(backend, sample);
 }
 
 double order_statistic(std::vector<double>& values, Index rank) {
@@ -54,10 +38,10 @@ double order_statistic(std::vector<double>& values, Index rank) {
 double median_squared_distance(const std::vector<double>& sample, const std::vector<double>& scale) {
   const Index features = std::ssize(scale);
   const Index rows = std::ssize(sample) / features;
-  const Index step = ceil_div(rows, kDistanceRows);
+
   std::vector<double> distances;
-  for (Index a = 0; a < rows; a += step) {
-    for (Index b = 0; b < a; b += step) {
+  for (Index a = 0; a < rows; ++a) {
+    for (Index b = 0; b < a; ++b) {
       double squared = 0;
       for (Index k = 0; k < features; ++k) {
         const double gap = (sample[a * features + k] - sample[b * features + k]) * scale[k];
@@ -71,22 +55,20 @@ double median_squared_distance(const std::vector<double>& sample, const std::vec
 
 }  // namespace
 
-TargetScale scale_target(Backend& backend, Vector<const double> y, const Rpsgla& options) {
-  const double intercept =
-      options.fit_intercept ? measure(backend, y.rows(), {y, download(backend, y.head(1))[0]}).mean : 0;
-  const double largest = backend.reduce(y.rows(), reductions::Moments{y, intercept}).largest;
-  if (!std::isfinite(largest)) throw DataError("the range of y overflows double precision");
-  return {intercept, largest < kLeastSpread ? 1 : std::ldexp(1.0, std::ilogb(largest)),
-          options.clip ? options.clip_bound.value_or(largest) : HUGE_VAL};
+Spread spread_of(const Tally& moments, double total_weight, double shift, double unit) {
+  const double mean = moments.first / total_weight;
+  const double variance = std::max(moments.second / total_weight - mean * mean, 0.0);
+  return {shift + unit * mean, unit * std::sqrt(variance)};
 }
 
-ScaledKernel standardize(Backend& backend, Matrix<const double> x, Kernel kernel, std::uint64_t seed) {
+ScaledKernel scale_features(Backend& backend, Matrix<const double> x, const Kernel& kernel,
+                            std::uint64_t seed) {
   const Index features = x.columns();
   const Index count = std::min(x.rows(), kQuantileRows);
   const std::vector<double> sample = download_sample(backend, x, count, seed);
   const Index clipped = std::min(ceil_div(count, 100), (count - 1) / 2);
 
-  ScaledKernel scaled = ScaledKernel::unscaled(kernel, features);
+  ScaledKernel scaled = ScaledKernel::as_given(kernel, features);
   std::vector<double> values(count);
   for (Index k = 0; k < features; ++k) {
     for (Index i = 0; i < count; ++i) values[i] = sample[i * features + k];
@@ -104,7 +86,13 @@ ScaledKernel standardize(Backend& backend, Matrix<const double> x, Kernel kernel
     scaled.shift[k] = spread.mean;
     scaled.scale[k] = spread.deviation > kLeastSpread ? 1 / spread.deviation : 0;
   }
-  scaled.kernel.gamma = 1 / median_squared_distance(sample, scaled.scale);
+  return scaled;
+}
+
+ScaledKernel standardize(Backend& backend, Matrix<const double> x, const Kernel& kernel, std::uint64_t seed) {
+  ScaledKernel scaled = scale_features(backend, x, kernel, seed);
+  const std::vector<double> sample = download_sample(backend, x, std::min(x.rows(), kDistanceRows), seed);
+  scaled.kernel.gamma = comparable_gamma(scaled.kernel, 1 / median_squared_distance(sample, scaled.scale));
   return scaled;
 }
 

@@ -1,0 +1,58 @@
+#include "forward/goal.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "forward/solution.hpp"
+
+namespace greedy {
+namespace {
+
+std::optional<StopReason> goal_met(const Auto& options, const Errors& errors, double margin) {
+  if (options.max_error && errors.largest <= margin * *options.max_error) return StopReason::max_error;
+  if (options.tolerance && std::sqrt(errors.scaled_square) <= margin * *options.tolerance)
+    return StopReason::tolerance;
+  return std::nullopt;
+}
+
+bool has_reached(const Growth& growth) {
+  return growth.stop_reason == StopReason::max_error || growth.stop_reason == StopReason::tolerance;
+}
+
+/// The loop sees only a sample, so each time that meets the goal the claim is checked, and the margin
+/// tightened.
+Growth attempt(const Workbench& bench, const Candidate& start, GrowthLimits limits) {
+  const Task& task = bench.task();
+  const ErrorMeter meter(task.backend, task.rows.scale(), Bounds::none(task.rows.outputs()));
+  Candidate solved = start;
+  const auto check = [&](const Expansion& fit) {
+    if (fit.size() > solved.size()) solved = solve_on_all_rows(bench, {fit, start.ridge, start.precise});
+    return goal_met(task.settings.options, meter.measure(task.rows, solved), 1);
+  };
+  double margin = 1;
+  limits.goal = [&](const Errors& errors,
+                    const std::function<Expansion()>& fit) -> std::optional<StopReason> {
+    if (!goal_met(task.settings.options, errors, margin)) return std::nullopt;
+    margin *= 0.8;
+    return check(fit());
+  };
+  Growth growth = grow(task, bench.selection_with_held_out(), start, limits);
+  if (task.monitor.cancelled()) return growth;
+  if (!has_reached(growth)) growth.stop_reason = check(growth.model).value_or(growth.stop_reason);
+  growth.model.coefficients = std::move(solved.coefficients);
+  return growth;
+}
+
+}  // namespace
+
+Growth reach_goal(const Workbench& bench, const Candidate& start, GrowthLimits limits, bool ridge_is_free) {
+  limits.negligible_error.reset();
+  if (bench.held_out().rows() > 0) limits.judge = nullptr;  // Its rows are fitted from here on.
+  Growth growth = attempt(bench, start, limits);
+  if (has_reached(growth) || !ridge_is_free || start.ridge == 0 || bench.task().monitor.cancelled())
+    return growth;
+  Growth exact = attempt(bench, {start, 0, true}, limits);
+  return has_reached(exact) ? exact : growth;
+}
+
+}  // namespace greedy

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "training/errors.hpp"
+
+namespace greedy {
+
+/// The gain in deviance that counts as more than chance.
+inline constexpr double kClearGain = 6;
+
+/// Within this fraction of the mean square error, the smaller or earlier model is preferred.
+inline constexpr double kNegligibleGain = 0.01;
+
+/// Below this scaled mean square error, the data may be free of noise.
+inline constexpr double kTinyError = 4e-4;
+
+/// Scores expansions on rows that they were not fitted to.
+class Judge {
+ public:
+  /// The rows must outlive it.
+  Judge(Backend& backend, const Sample& rows, const TargetScale& scale, const Bounds& bounds);
+
+  struct Verdict : Errors {
+    bool truncated;  ///< Whether the errors are those after truncation, because that lowers them.
+  };
+
+  [[nodiscard]] Index rows() const { return rows_.rows(); }
+  [[nodiscard]] Verdict operator()(const Expansion& expansion) const;
+
+  /// -2 log likelihood under normal errors, up to a constant. Chance alone gains d with a probability of
+  /// about exp(-d / 2), however few the rows are.
+  [[nodiscard]] double deviance(double scaled_square) const;
+  [[nodiscard]] double deviance_of_mean() const { return deviance(error_of_mean_); }
+
+ private:
+  Backend& backend_;
+  Sample rows_;
+  ErrorMeter open_;
+  ErrorMeter truncating_;
+  double error_of_mean_;
+};
+
+}  // namespace greedy

@@ -1,0 +1,86 @@
+#include "training/distinct_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/transfer.hpp"
+
+namespace greedy {
+namespace {
+
+/// The rows in the order of the keys that make_keys(vector) fills in; ties keep their order.
+template <class MakeKeys>
+Buffer<Index> order_by(Backend& backend, Index rows, MakeKeys make_keys) {
+  const Buffer<double> keys(backend, rows);
+  const Buffer<double> sorted_keys(backend, rows);
+  Buffer<Index> order(backend, rows);
+  backend.for_each(rows, 1, make_keys(keys));
+  backend.top(keys, order, sorted_keys);
+  return order;
+}
+
+Buffer<Index> order_by_content(Backend& backend, Matrix<const double> x, std::uint64_t seed) {
+  return order_by(backend, x.rows(),
+                  [&](Vector<double> keys) { return maps::HashRows{x, x.columns(), seed, keys}; });
+}
+
+Buffer<double> mark_in_order(Backend& backend, Matrix<const double> x, Vector<const Index> order) {
+  Buffer<double> distinct(backend, x.rows());
+  backend.for_each(x.rows(), 1, maps::MarkDistinct{x, x.columns(), order, distinct});
+  return distinct;
+}
+
+/// The same marks, listed in that order.
+Buffer<double> marks_along(Backend& backend, Matrix<const double> x, Vector<const Index> order) {
+  Buffer<double> distinct(backend, x.rows());
+  gather_rows(backend, mark_in_order(backend, x, order), order, distinct);
+  return distinct;
+}
+
+std::vector<Index> random_order(Backend& backend, Index rows, std::uint64_t seed) {
+  return download(backend,
+                  order_by(backend, rows, [&](Vector<double> keys) { return maps::RandomKeys{seed, keys}; }));
+}
+
+}  // namespace
+
+std::vector<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::uint64_t seed,
+                                std::initializer_list<Index> heads) {
+  const Buffer<Index> order = order_by_content(backend, x, seed);
+  const Buffer<double> distinct = marks_along(backend, x, order);
+  const auto crowded = [&](Index rows) {
+    return 3 * backend.reduce(rows, reductions::Moments{distinct}).first < 2 * static_cast<double>(rows);
+  };
+  return std::ranges::any_of(heads, crowded) ? random_order(backend, x.rows(), seed)
+                                             : download(backend, order);
+}
+
+StoredSample merge_and_shuffle(Backend& backend, const StoredSample& sample, std::uint64_t seed) {
+  constexpr Index kFewDistinct = 100;
+  const Buffer<Index> by_content = order_by_content(backend, sample.x_and_y(), seed);
+  const std::vector<double> distinct = download(backend, marks_along(backend, sample.x_and_y(), by_content));
+  const Index count = std::ranges::count(distinct, 1);
+  // This order depends on positions alone, so the split does not change with the units of the data.
+  std::vector<Index> order = random_order(backend, sample.rows(), seed);
+  if (count == sample.rows() || (count < kFewDistinct && 4 * count <= sample.rows()))
+    return sample.pick(backend, order);
+
+  const std::vector<Index> neighbors = download(backend, by_content);
+  const std::vector<double> own =
+      sample.weighted() ? download(backend, sample.root_weights) : std::vector(sample.rows(), 1.0);
+  std::vector<double> merged(sample.rows(), -1);  // Stays negative for a repeat.
+  for (Index i = 0, first = 0; i < sample.rows(); ++i) {
+    if (distinct[i] == 1) merged[first = neighbors[i]] = 0;
+    merged[first] = std::hypot(merged[first], own[neighbors[i]]);
+  }
+  std::erase_if(order, [&](Index row) { return merged[row] < 0; });
+  std::vector<double> root_weights(order.size());
+  std::ranges::transform(order, root_weights.begin(), [&](Index row) { return merged[row]; });
+  return sample.pick(backend, order, root_weights);
+}
+
+Buffer<double> mark_distinct_rows(Backend& backend, Matrix<const double> x) {
+  return mark_in_order(backend, x, order_by_content(backend, x, 0));
+}
+
+}  // namespace greedy

@@ -1,0 +1,29 @@
+// The scales that the library chooses from the data.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/scaled_kernel.hpp"
+
+namespace greedy {
+
+/// Values that differ by less are a constant: the reciprocal of their spread would overflow.
+inline constexpr double kLeastSpread = 1e-290;
+
+struct Spread {
+  double mean;
+  double deviation;
+};
+
+/// From the `reductions::Moments` of (value - shift) / unit.
+Spread spread_of(const Tally& moments, double total_weight, double shift, double unit);
+
+/// `kernel`, still without a gamma, on features of unit variance. Each is clipped to its 1% and 99% quantiles
+/// first, so that one wild value cannot hide it.
+ScaledKernel scale_features(Backend& backend, Matrix<const double> x, const Kernel& kernel,
+                            std::uint64_t seed);
+
+/// The same, as wide as a Gaussian with gamma = 1 / the median squared distance between rows.
+ScaledKernel standardize(Backend& backend, Matrix<const double> x, const Kernel& kernel, std::uint64_t seed);
+
+}  // namespace greedy
