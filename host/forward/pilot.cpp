@@ -38,6 +38,17 @@ void descend(const Task& task, Deformation& deformation, Index evaluations, Eval
            });
 }
 
+/// Whether a descent, if it kept up its latest pace to the end, would still gain something and get under
+/// `to_beat`.
+bool is_promising(const std::vector<double>& deviances, Index most_steps, double to_beat) {
+  constexpr Index kLatestSteps = 4;
+  const Index steps = std::ssize(deviances);
+  if (steps <= kLatestSteps) return true;
+  const double pace = (deviances[steps - 1 - kLatestSteps] - deviances.back()) / kLatestSteps;
+  const double hope = pace * static_cast<double>(most_steps - steps);
+  return hope > 1 && deviances.back() - hope < to_beat;
+}
+
 ErrorMeter plain_meter(const Task& task) {
   return {task.backend, task.rows.scale(), Bounds::none(task.rows.outputs())};
 }
@@ -55,7 +66,7 @@ class HeldOutPilot final : public Pilot {
     return trial(std::move(model), error);
   }
 
-  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations) const override {
+  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations, double /*to_beat*/) const override {
     Trial best{start};
     if (start.size() == 0) return best;
     freedom.ridge = false;
@@ -139,7 +150,7 @@ class EvidencePilot final : public Pilot {
     return best;
   }
 
-  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations) const override {
+  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations, double to_beat) const override {
     Trial best{start};
     Deformation deformation(task_.backend, start, training_, freedom);
     const auto loss = [&] {
@@ -149,11 +160,13 @@ class EvidencePilot final : public Pilot {
       found.log_ridge_gradient *= ridge / (ridge + kLeastRidge);
       return found;
     };
-    Index steps = 0;
-    descend(task_, deformation, evaluations * 3 / 2, loss, [&](const Loss& found) {
+    const Index budget = evaluations * 3 / 2;
+    std::vector<double> path;
+    descend(task_, deformation, budget, loss, [&](const Loss& found) {
       best = {deformation.candidate(), deviance(found.value)};
-      Iteration iteration{++steps, 0, mean_errors_.rmse};  // The model so far is the mean.
-      return task_.monitor.report(iteration);
+      path.push_back(best.deviance);
+      Iteration iteration{std::ssize(path), 0, mean_errors_.rmse};  // The model so far is the mean.
+      return task_.monitor.report(iteration) && is_promising(path, budget, to_beat);
     });
     return best;
   }

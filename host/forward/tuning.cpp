@@ -120,9 +120,15 @@ class Tuner {
     return true;
   }
 
-  [[nodiscard]] Entry refine(const Candidate& start, Shape shape, Index evaluations,
-                             bool centers = false) const {
-    return {pilot_.refine(start, {shape, centers, choices_.freedom.ridge}, evaluations), shape};
+  [[nodiscard]] Entry refine(const Candidate& start, Shape shape, Index evaluations, bool centers = false,
+                             double to_beat = HUGE_VAL) const {
+    return {pilot_.refine(start, {shape, centers, choices_.freedom.ridge}, evaluations, to_beat), shape};
+  }
+
+  /// Refines and offers a start that is of no use unless it wins.
+  bool challenge(const Candidate& start, Shape shape, Index evaluations) {
+    const double to_beat = score(best_) - pilot_.chance_gain(shape, start.kernel.dimensions());
+    return offer(refine(start, shape, evaluations, /*centers=*/false, to_beat));
   }
 
   /// A target that varies quickly looks like noise to all wide kernels, so the scan goes on through a
@@ -177,7 +183,7 @@ class Tuner {
     size_ = pilot_size(128);
     const Entry larger{pilot_.fit(best_.model.without_centers(), size_), best_.shape};
     offer(larger);
-    offer(refine(with_metric(larger.model, standard_.scale, dimensions), Shape::full, 20));
+    challenge(with_metric(larger.model, standard_.scale, dimensions), Shape::full, 20);
   }
 
   /// From smooth to rough, for as long as that helps.
@@ -186,7 +192,7 @@ class Tuner {
          {KernelFamily::matern52, KernelFamily::matern32, KernelFamily::matern12}) {
       Candidate model = best_.model;
       model.kernel.kernel.family = family;
-      if (!offer(refine(model, current_shape(), 8))) return;
+      if (!challenge(model, current_shape(), 8)) return;
     }
   }
 
