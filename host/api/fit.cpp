@@ -138,6 +138,7 @@ FitResult fit(Context& context, View x, View y, const FitOptions& options) {
   result.summary.ridge = refitted.ridge;
   result.summary.held_out_rows = 0;
   result.summary.train_rmse = refitted.train_rmse;
+  result.summary.train_max_error = refitted.train_max_error;
   result.summary.fit_seconds = monitor.seconds();
   return result;
 }

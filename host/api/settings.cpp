@@ -95,9 +95,13 @@ Settings pursuit_defaults(Method method, const Auto& options, Index rows) {
           .stop_on_stagnation = !options.max_iterations};
 }
 
-Settings forward_defaults(Method method, const Auto& options) {
-  const bool size_is_given = options.max_iterations || options.tolerance || options.max_error ||
-                             options.centers || (method == Method::forward && options.max_centers);
+Settings forward_defaults(Method method, Auto options) {
+  bool size_is_given = options.max_iterations || options.tolerance || options.max_error || options.centers ||
+                       (method == Method::forward && options.max_centers);
+  if (options.ridge == 0 && !size_is_given) {  // Interpolation is about every row.
+    options.tolerance = kNegligibleError;
+    size_is_given = true;
+  }
   return {
       .method = method,
       .options = options,

@@ -98,6 +98,7 @@ void import_picked(Backend& backend, View from, std::span<const Index> rows, Mat
 }
 
 std::vector<double> download_rows(Backend& backend, Matrix<const double> matrix) {
+  if (matrix.columns() == 1) return download(backend, matrix.column(0));  // Needs no stage.
   std::vector<double> values(matrix.rows() * matrix.columns());
   copy(backend, view_of(backend, matrix), row_major(values.data(), matrix.rows(), matrix.columns()));
   return values;

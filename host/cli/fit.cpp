@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -142,10 +143,14 @@ void fit_command(const FitArguments& arguments) {
   if (arguments.output) save(model, *arguments.output);
   if (!arguments.output) arguments.common.notice("The model was not saved; -o FILE saves it.");
   if (model.center_count() == 0) {
+    arguments.common.notice(arguments.kernel.has_width()
+                                ? "No center helped, so the model is a constant. Is the kernel's width right "
+                                  "for the units of the data?"
+                                : "No center helped, so the model is a constant.");
+  }
+  if (summary.train_max_error > arguments.options.max_error.value_or(HUGE_VAL)) {
     arguments.common.notice(
-        arguments.kernel.has_width()
-            ? "No center helped, so the model is a constant. Is --gamma right for the units of the data?"
-            : "No center helped, so the model is a constant.");
+        fmt::format("--max-error was not met: a training row is off by {:.3g}.", summary.train_max_error));
   }
 
   Report report{{"method", name(summary.method)},         {"device", name(summary.device)},
@@ -157,7 +162,8 @@ void fit_command(const FitArguments& arguments) {
                  {"iterations", summary.iterations},
                  {"stop_reason", name(summary.stop_reason)},
                  {"fit_seconds", summary.fit_seconds},
-                 {"train_rmse", summary.train_rmse}});
+                 {"train_rmse", summary.train_rmse},
+                 {"train_max_error", summary.train_max_error}});
   const auto add_error = [&](const char* key, const std::optional<Dataset>& rows) {
     if (rows) report[key] = rmse(context, model, rows->x.view(), rows->y->values);
   };

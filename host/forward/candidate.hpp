@@ -13,7 +13,8 @@ struct Candidate : Expansion {
   /// Work in the Newton basis. It costs twice as much, and resolves errors down to rounding where plain
   /// normal equations stall near its square root.
   bool precise = false;
-  std::vector<Iteration> history{};  ///< The steps that led to these centers.
+  std::vector<Iteration> history{};     ///< The steps that led to these centers.
+  std::vector<double> output_ridges{};  ///< If any, the coefficients of each output use these instead.
 
   [[nodiscard]] Candidate without_centers() const { return {{kernel}, ridge, precise}; }
 };

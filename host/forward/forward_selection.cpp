@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/transfer.hpp"
+#include "forward/judge.hpp"
 #include "forward/normal_equations.hpp"
 #include "training/distinct_rows.hpp"
 
@@ -180,8 +181,9 @@ Expansion ForwardSelection::expansion(Index count) const {
           {sources_.begin(), sources_.begin() + count}};
 }
 
-Index ForwardSelection::size_within(double fraction) const {
-  const double enough = std::max(objectives_.back(), (1 + fraction) * objectives_.back());
+Index ForwardSelection::sufficient_size() const {
+  const double least = objectives_.back();  // Rounding can take it below zero.
+  const double enough = least + negligible_gain(std::max(least, 0.0), objectives_.front());
   return std::ranges::find_if(objectives_, [&](double objective) { return objective <= enough; }) -
          objectives_.begin();
 }

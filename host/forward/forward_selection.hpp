@@ -35,8 +35,8 @@ class ForwardSelection {
   [[nodiscard]] Matrix<const double> values() const { return values_; }
   /// The fit on the first `count` centers.
   [[nodiscard]] Expansion expansion(Index count) const;
-  /// The fewest centers whose objective exceeds that of them all by at most this fraction.
-  [[nodiscard]] Index size_within(double fraction) const;
+  /// The fewest centers whose objective is negligibly above that of them all.
+  [[nodiscard]] Index sufficient_size() const;
 
  private:
   /// Points that may become centers.

@@ -45,14 +45,32 @@ Growth attempt(const Workbench& bench, const Candidate& start, GrowthLimits limi
 
 }  // namespace
 
-Growth reach_goal(const Workbench& bench, const Candidate& start, GrowthLimits limits, bool ridge_is_free) {
+Growth reach_goal(const Workbench& bench, Candidate start, GrowthLimits limits, const Choices& choices) {
+  constexpr int kMostNarrowings = 4;
+  constexpr double kRidgeOfRounding = 1e-9;
   limits.negligible_error.reset();
   if (bench.held_out().rows() > 0) limits.judge = nullptr;  // Its rows are fitted from here on.
-  Growth growth = attempt(bench, start, limits);
-  if (has_reached(growth) || !ridge_is_free || start.ridge == 0 || bench.task().monitor.cancelled())
-    return growth;
-  Growth exact = attempt(bench, {start, 0, true}, limits);
-  return has_reached(exact) ? exact : growth;
+  const auto is_over = [&](const Growth& growth) {
+    return has_reached(growth) || bench.task().monitor.cancelled();
+  };
+  const Growth first = attempt(bench, start, limits);
+  Growth latest = first;
+  if (!is_over(latest) && choices.freedom.ridge && start.ridge > 0) {
+    // A smooth kernel that suited a ridge would swing wildly between noisy rows.
+    KernelFamily& family = start.kernel.kernel.family;
+    if (choices.family && start.ridge > kRidgeOfRounding && family != KernelFamily::matern12)
+      family = KernelFamily::matern32;
+    start = {{start.kernel}, 0, true};
+    latest = attempt(bench, start, limits);
+  }
+  // A kernel can be too wide to tell all rows apart in double precision.
+  for (int i = 0; i < kMostNarrowings && !is_over(latest) && start.precise &&
+                  choices.freedom.shape != Shape::fixed && latest.stop_reason == StopReason::exhausted;
+       ++i) {
+    start.kernel = start.kernel.with_gamma_times(4);
+    latest = attempt(bench, start, limits);
+  }
+  return has_reached(latest) ? latest : first;
 }
 
 }  // namespace greedy

@@ -15,9 +15,11 @@ class LearningCurve {
   struct Point {
     Index size;
     double error;
+    double training_error = 0;
+    std::vector<double> by_output{};
   };
 
-  void add(Point point) { points_.push_back(point); }
+  void add(Point point) { points_.push_back(std::move(point)); }
   [[nodiscard]] const Point& last() const { return points_.back(); }
 
   /// The fewest centers that are about as good as any number. With a ridge, more centers should do no harm,
@@ -26,12 +28,22 @@ class LearningCurve {
     const auto lowest = std::ranges::min_element(points_, {}, &Point::error);
     auto best = judge.deviance(lowest->error) + kClearGain < judge.deviance(last().error) ? lowest
                                                                                           : points_.end() - 1;
-    const double enough = (1 + kNegligibleGain) * best->error;
-    while (best != points_.begin() && best[-1].error <= enough) --best;
+    const double enough = best->error + negligible_gain(best->error, judge.error_of_mean());
+    while (best != points_.begin() && best[-1].error <= enough && !has_hidden_gain(best[-1], *best)) --best;
     return *best;
   }
 
  private:
+  /// Whether a step did much for an accurate output beside noisy ones, or for a kind of row that the judge
+  /// does not have.
+  static bool has_hidden_gain(const Point& before, const Point& after) {
+    const auto gains = [](double from, double to) {
+      return from > 1.25 * to + std::pow(kNegligibleError, 2);
+    };
+    return !std::ranges::equal(before.by_output, after.by_output, std::not_fn(gains)) ||
+           before.training_error > 1.5 * std::max(before.error, after.training_error);
+  }
+
   std::vector<Point> points_;
 };
 
@@ -83,8 +95,8 @@ class Grower {
     Iteration iteration{std::ssize(start_.history) + std::ssize(history_) + 1, selection_.size(),
                         errors_.rmse};
     if (judge_ == nullptr) return iteration;
-    const Errors validation = (*judge_)(fit_so_far());
-    curve_.add({selection_.size(), validation.scaled_square});
+    const Judge::Verdict validation = (*judge_)(fit_so_far());
+    curve_.add({selection_.size(), validation.scaled_square, errors_.scaled_square, validation.by_output});
     iteration.validation_rmse = validation.rmse;
     return iteration;
   }
@@ -124,8 +136,9 @@ class Grower {
     LearningCurve::Point kept{selection_.size(), judge_ == nullptr ? HUGE_VAL : curve_.last().error};
     if (limits_.negligible_error && reason != StopReason::tolerance) {
       if (judge_ != nullptr) kept = curve_.best(*judge_);
-      if (judge_ == nullptr && !selection_.interpolates())
-        kept.size = selection_.size_within(kNegligibleGain);
+      // The objective of several outputs would hide an accurate one behind a noisy one.
+      if (judge_ == nullptr && !selection_.interpolates() && sample_.outputs() == 1)
+        kept.size = selection_.sufficient_size();
     }
     if (kept.size < selection_.size() &&
         (reason == StopReason::center_limit || reason == StopReason::exhausted)) {

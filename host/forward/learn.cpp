@@ -15,9 +15,6 @@
 namespace greedy {
 namespace {
 
-/// Unless a goal asks for more, no centers are added to a model this accurate, relative to the target's
-/// spread.
-constexpr double kNegligibleError = 3e-6;
 /// Up to here it is cheap to grow a second model, from the rival kernel.
 constexpr Index kMostRowsForRival = 4000;
 
@@ -51,8 +48,11 @@ class Learner {
     const bool may_give_up = task_.settings.stop_on_validation && choices_.freedom.ridge;
     if (may_give_up && judge_ == nullptr && !tuning.beats_mean) return finish({mean, StopReason::exhausted});
     Growth growth = choose_centers(tuning);
+    // Few validation rows cannot confirm a faint effect, so one that the likelihood has found need only
+    // survive.
+    const double needed_gain = tuning.beats_mean ? -kClearGain : kClearGain;
     if (may_give_up && judge_ != nullptr &&
-        judge_->deviance(growth.error) + kClearGain > judge_->deviance_of_mean()) {
+        judge_->deviance_of_mean() - judge_->deviance(growth.error) < needed_gain) {
       return finish({mean, StopReason::validation});
     }
     if (growth.model.size() == 0 || cancelled()) return finish(std::move(growth));
@@ -200,9 +200,11 @@ class Learner {
     const Index size = std::min(bench_.plan().centers, model.size() * all.rows() / fitted);
     const bool applies = size > model.size() && 4 * model.size() > fitted && bench_.selection_is_whole() &&
                          !model.precise && !task_.given_centers && !options_.max_iterations;
-    return applies && !cancelled()
-               ? grow(task_, all, model, {.centers = size, .atoms_per_step = options_.atoms_per_step}).model
-               : model;
+    if (!applies || cancelled()) return model;
+    Candidate grown =
+        grow(task_, all, model, {.centers = size, .atoms_per_step = options_.atoms_per_step}).model;
+    grown.output_ridges = std::move(model.output_ridges);
+    return grown.output_ridges.empty() ? grown : solve_on_all_rows(bench_, std::move(grown));
   }
 
   [[nodiscard]] Growth pursue_goal(const Tuning& tuning) const {
@@ -212,7 +214,7 @@ class Learner {
       if (cancelled()) return pilot;
       if (pilot.model.size() > 0) start = polish(pilot, tuning).model.without_centers();
     }
-    return reach_goal(bench_, with_relative_gamma(start), limits(), choices_.freedom.ridge);
+    return reach_goal(bench_, with_relative_gamma(start), limits(), choices_);
   }
 
   [[nodiscard]] FitResult finish(Growth growth, bool truncate = false) const {

@@ -66,7 +66,8 @@ class HeldOutPilot final : public Pilot {
     return trial(std::move(model), error);
   }
 
-  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations, double /*to_beat*/) const override {
+  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations,
+                             double /*to_beat*/) const override {
     Trial best{start};
     if (start.size() == 0) return best;
     freedom.ridge = false;
@@ -115,7 +116,8 @@ class HeldOutPilot final : public Pilot {
 
   [[nodiscard]] Trial trial(Candidate model, double error) const {
     if (!task_.settings.options.ridge)
-      model.ridge = std::clamp(kRidgePerError * error, kLeastPlainRidge / 10, 1.0);
+      model.ridge =
+          std::max(kRidgePerError * std::min(error, 1.0) / std::max(1 - error, 0.1), kLeastPlainRidge / 10);
     return {std::move(model), judge_.deviance(error)};
   }
 
@@ -138,19 +140,24 @@ class EvidencePilot final : public Pilot {
     const Buffer<double> coordinates(task_.backend, training_.rows(), start.kernel.dimensions());
     map_to_coordinates(task_.backend, start.kernel, training_.x, coordinates);
     Trial best{start};
-    // A search cannot leave a ridge that is too small to matter, so larger ones are tried again.
-    std::vector<double> ridges{start.ridge};
-    if (!task_.settings.options.ridge) ridges.insert(ridges.end(), {0.3, 3e-4});
-    for (const double ridge : ridges) {
+    const auto helps = [&](double ridge) {
       const Loss loss =
           evidence_loss(task_.backend, start.kernel.kernel,
                         {coordinates, training_.y, training_.root_weights}, blocks_, ridge + kLeastRidge, {});
-      if (deviance(loss.value) < best.deviance) best = {{start, ridge, start.precise}, deviance(loss.value)};
-    }
+      if (!(deviance(loss.value) < best.deviance)) return false;
+      best = {{start, ridge, start.precise}, deviance(loss.value)};
+      return true;
+    };
+    helps(start.ridge);
+    if (task_.settings.options.ridge) return best;
+    // A search cannot leave a ridge that is too small to matter, so larger ones are tried again.
+    if (helps(0.3) && helps(3)) helps(30);
+    if (best.model.ridge < 0.3) helps(3e-4);
     return best;
   }
 
-  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations, double to_beat) const override {
+  [[nodiscard]] Trial refine(const Candidate& start, Freedom freedom, Index evaluations,
+                             double to_beat) const override {
     Trial best{start};
     Deformation deformation(task_.backend, start, training_, freedom);
     const auto loss = [&] {
@@ -190,7 +197,9 @@ class EvidencePilot final : public Pilot {
   /// Keeps the factorization above its rounding.
   static constexpr double kLeastRidge = 1e-12;
 
-  [[nodiscard]] double deviance(double loss) const { return static_cast<double>(training_.rows()) * loss; }
+  [[nodiscard]] double deviance(double loss) const {
+    return static_cast<double>(training_.rows() * training_.outputs()) * loss;
+  }
 
   const Task& task_;
   Sample training_;

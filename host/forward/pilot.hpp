@@ -23,8 +23,8 @@ class Pilot {
 
   /// A fit with the kernel of `start`, which goes on from its centers to at most `centers`.
   [[nodiscard]] virtual Trial fit(const Candidate& start, Index centers) const = 0;
-  /// The best that L-BFGS finds near `start` in so many evaluations. It may give up once it cannot hope to get
-  /// under the deviance `to_beat`.
+  /// The best that L-BFGS finds near `start` in so many evaluations. It may give up once it cannot hope to
+  /// get under the deviance `to_beat`.
   [[nodiscard]] virtual Trial refine(const Candidate& start, Freedom freedom, Index evaluations,
                                      double to_beat) const = 0;
   /// The gain in deviance that a metric of this shape could make by chance.

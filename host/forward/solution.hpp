@@ -20,7 +20,7 @@ Solution solve_on_selection(const Workbench& bench, Candidate model);
 void choose_ridge(const Workbench& bench, Solution& solution);
 Solution choose_width(const Workbench& bench, Solution solution);
 
-/// Streams in all other rows. Before the held-out ones come last, the judge may revise the ridge.
+/// Streams in all other rows. Before the held-out ones come last, a free ridge is revised, for each output.
 void complete(const Workbench& bench, Solution& solution, bool ridge_is_free);
 
 Candidate solve_on_all_rows(const Workbench& bench, Candidate model);

@@ -88,8 +88,7 @@ class Tuner {
       offer(grown);
       const bool is_last = size == limit && limit >= kLeastCentersForEvidence;
       const Entry moved = refine(grown.model, current_shape(), is_last ? 100 : 40, /*centers=*/true);
-      const bool paid =
-          grown.deviance - moved.deviance > kLeastGainOfMoving * static_cast<double>(bench_.judge()->rows());
+      const bool paid = grown.deviance - moved.deviance > -bench_.judge()->deviance(1 - kLeastGainOfMoving);
       if (!offer(moved) || !paid || size == most) return;
     }
   }
@@ -213,20 +212,24 @@ Tuning tune_few_rows(const Workbench& bench, const Candidate& start, const Choic
   return tuning;
 }
 
+struct Rival {
+  Entry entry;
+  bool beats_mean;
+};
+
 /// The marginal likelihood finds faint and nearly linear effects that a small sparse model cannot show.
-std::optional<Entry> choose_by_evidence(const Workbench& bench, const Candidate& start,
+std::optional<Rival> choose_by_evidence(const Workbench& bench, const Candidate& start,
                                         const Choices& choices) {
   const double block_bytes = 3 * buffer_bytes<double>(kEvidenceBlockRows, kEvidenceBlockRows);
   const auto affordable =
       static_cast<Index>(static_cast<double>(bench.task().backend.available_bytes()) / block_bytes);
   const Index blocks = std::min<Index>(affordable, bench.tame().rows() < 2000 ? 3 : 4);
-  if (blocks == 0 || choices.freedom.shape == Shape::fixed || bench.plan().centers < kLeastCentersForEvidence)
-    return std::nullopt;
+  if (blocks == 0 || choices.freedom.shape == Shape::fixed) return std::nullopt;
   const Sample rows = bench.tame().head(blocks * kEvidenceBlockRows);
   const auto pilot = make_evidence_pilot(bench.task(), rows, ceil_div(rows.rows(), kEvidenceBlockRows));
   Tuner tuner(bench, *pilot, start, choices);
   tuner.choose_kernel();
-  return tuner.best();
+  return Rival{tuner.best(), tuner.beats_mean()};
 }
 
 Tuning tune_by_judge(const Workbench& bench, const Candidate& start, const Choices& choices) {
@@ -234,15 +237,16 @@ Tuning tune_by_judge(const Workbench& bench, const Candidate& start, const Choic
       make_held_out_pilot(bench.task(), bench.tame().head(bench.plan().selection_rows), *bench.judge());
   Tuner tuner(bench, *pilot, start, choices);
   tuner.choose_kernel();
-  const bool cancelled = bench.task().monitor.cancelled();
-  const std::optional<Entry> rival = cancelled ? std::nullopt : choose_by_evidence(bench, start, choices);
-  if (rival) tuner.consider(*rival);
+  const bool asks_evidence = (bench.plan().centers >= kLeastCentersForEvidence || !tuner.beats_mean()) &&
+                             !bench.task().monitor.cancelled();
+  const std::optional<Rival> rival = asks_evidence ? choose_by_evidence(bench, start, choices) : std::nullopt;
+  if (rival) tuner.consider(rival->entry);
   if (choices.freedom.centers) tuner.move_centers();
 
   const Candidate& model = tuner.best().model;
   const bool keeps_centers = choices.freedom.centers || bench.task().monitor.cancelled();
   return {keeps_centers ? model : model.without_centers(),
-          rival ? std::optional(rival->model) : std::nullopt};
+          rival ? std::optional(rival->entry.model) : std::nullopt, rival && rival->beats_mean};
 }
 
 }  // namespace

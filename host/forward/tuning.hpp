@@ -22,7 +22,7 @@ struct Tuning {
   Candidate model;  ///< It has centers only if they were free to move, or the fit was cancelled.
   /// If the judge chose `model`, this is what the marginal likelihood chose.
   std::optional<Candidate> rival{};
-  bool beats_mean = true;
+  bool beats_mean = false;  ///< By the marginal likelihood.
 };
 
 Tuning tune(const Workbench& bench, const Candidate& start, const Choices& choices);

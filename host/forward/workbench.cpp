@@ -57,7 +57,9 @@ std::vector<Index> Workbench::find_wild_rows() const {
   Backend& backend = task_.backend;
   const Index rows = sample_.rows();
   if (rows_to_hold_out(rows) == 0) return {};
-  const ScaledKernel standard = scale_features(backend, sample_.x, gaussian(), task_.settings.options.seed);
+  // A rare category is far out too, but it is no mistake.
+  const ScaledKernel standard =
+      scale_features(backend, sample_.x, gaussian(), task_.settings.options.seed, RareFeatures::ignored);
   const Buffer<double> reach(backend, rows);
   backend.for_each(rows, 1,
                    maps::Reach{sample_.x, sample_.x.columns(), import_view(backend, standard.shift),

@@ -42,6 +42,21 @@ std::vector<Index> random_order(Backend& backend, Index rows, std::uint64_t seed
                   order_by(backend, rows, [&](Vector<double> keys) { return maps::RandomKeys{seed, keys}; }));
 }
 
+/// Whether `count` distinct rows look like all the levels that there are: few, each seen many times, and not
+/// scattered points, which have values of their own in several features.
+bool are_levels(Backend& backend, Matrix<const double> x, Index count) {
+  constexpr Index kMostLevels = 100;
+  constexpr Index kLeastScatteredPoints = 10;
+  if (count >= kMostLevels || 4 * count > x.rows()) return false;
+  Index continuous = 0;
+  for (Index k = 0; count >= kLeastScatteredPoints && k < x.columns() && continuous < 2; ++k) {
+    const Buffer<double> distinct = mark_distinct_rows(backend, x.column(k));
+    if (2 * backend.reduce(x.rows(), reductions::Moments{distinct}).first > static_cast<double>(count))
+      ++continuous;
+  }
+  return continuous < 2;
+}
+
 }  // namespace
 
 std::vector<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::uint64_t seed,
@@ -56,14 +71,12 @@ std::vector<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::u
 }
 
 StoredSample merge_and_shuffle(Backend& backend, const StoredSample& sample, std::uint64_t seed) {
-  constexpr Index kFewDistinct = 100;
   const Buffer<Index> by_content = order_by_content(backend, sample.x_and_y(), seed);
   const std::vector<double> distinct = download(backend, marks_along(backend, sample.x_and_y(), by_content));
   const Index count = std::ranges::count(distinct, 1);
   // This order depends on positions alone, so the split does not change with the units of the data.
   std::vector<Index> order = random_order(backend, sample.rows(), seed);
-  if (count == sample.rows() || (count < kFewDistinct && 4 * count <= sample.rows()))
-    return sample.pick(backend, order);
+  if (count == sample.rows() || are_levels(backend, sample.x, count)) return sample.pick(backend, order);
 
   const std::vector<Index> neighbors = download(backend, by_content);
   const std::vector<double> own =

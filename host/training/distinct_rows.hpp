@@ -18,7 +18,7 @@ std::vector<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::u
                                 std::initializer_list<Index> heads);
 
 /// The sample in a random order, with rows that are equal in x and y merged into one of their total weight.
-/// Such a copy says nothing about how well a model generalizes. But if there are only a few distinct rows,
+/// Such a copy says nothing about how well a model generalizes. But if there are only a few levels,
 /// each seen many times, the next row will be one of them too, and nothing is merged.
 StoredSample merge_and_shuffle(Backend& backend, const StoredSample& sample, std::uint64_t seed);
 

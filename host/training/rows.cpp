@@ -1,6 +1,7 @@
 #include "training/rows.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -86,7 +87,9 @@ void Rows::measure_targets(bool fit_intercept) {
     const auto [mean, deviation] = spread_of(sums[k], static_cast<double>(count()), first[k], reach(k));
     const double unit = fit_intercept ? deviation : std::hypot(mean, deviation);
     scale_.intercept[k] = fit_intercept ? mean : 0;
-    scale_.unit[k] = unit < kLeastSpread ? 1 : unit;
+    // An output that is constant but for rounding must not be magnified into noise beside the others.
+    const bool is_rounding = outputs() > 1 && unit < 4 * DBL_EPSILON * std::abs(mean);
+    scale_.unit[k] = unit < kLeastSpread ? 1 : is_rounding ? std::abs(mean) : unit;
     scale_.least.push_back(first[k] - below[k].largest);
     scale_.greatest.push_back(first[k] + above[k].largest);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "backend/transfer.hpp"
@@ -35,6 +36,21 @@ double order_statistic(std::vector<double>& values, Index rank) {
   return values[rank];
 }
 
+/// The 1% and 99% quantiles. Sentinel values can be more frequent than that, so the range also ends at a few
+/// times that of the middle 80%.
+std::pair<double, double> usual_range(std::vector<double>& values) {
+  constexpr double kFence = 5;
+  const Index count = std::ssize(values);
+  const auto without_ends = [&](Index parts) {
+    const Index rank = std::min(ceil_div(count, parts), (count - 1) / 2);
+    return std::pair{order_statistic(values, rank), order_statistic(values, count - 1 - rank)};
+  };
+  const auto [lower, upper] = without_ends(100);
+  const auto [low, high] = without_ends(10);
+  const double reach = high > low ? kFence * (high - low) : HUGE_VAL;
+  return {std::max(lower, low - reach), std::min(upper, high + reach)};
+}
+
 double median_squared_distance(const std::vector<double>& sample, const std::vector<double>& scale) {
   const Index features = std::ssize(scale);
   const Index rows = std::ssize(sample) / features;
@@ -62,23 +78,22 @@ Spread spread_of(const Tally& moments, double total_weight, double shift, double
 }
 
 ScaledKernel scale_features(Backend& backend, Matrix<const double> x, const Kernel& kernel,
-                            std::uint64_t seed) {
+                            std::uint64_t seed, RareFeatures rare) {
   const Index features = x.columns();
   const Index count = std::min(x.rows(), kQuantileRows);
   const std::vector<double> sample = download_sample(backend, x, count, seed);
-  const Index clipped = std::min(ceil_div(count, 100), (count - 1) / 2);
 
   ScaledKernel scaled = ScaledKernel::as_given(kernel, features);
   std::vector<double> values(count);
   for (Index k = 0; k < features; ++k) {
     for (Index i = 0; i < count; ++i) values[i] = sample[i * features + k];
     const double median = order_statistic(values, count / 2);
-    Spread spread = measure(backend, x.rows(),
-                            {.values = x.column(k),
-                             .shift = median,
-                             .lower = order_statistic(values, clipped),
-                             .upper = order_statistic(values, count - 1 - clipped)});
-    if (spread.deviation == 0) spread = measure(backend, x.rows(), {x.column(k), median});
+    const auto [lower, upper] = usual_range(values);
+    Spread spread =
+        measure(backend, x.rows(), {.values = x.column(k), .shift = median, .lower = lower, .upper = upper});
+    if (spread.deviation == 0 && rare == RareFeatures::scaled) {
+      spread = measure(backend, x.rows(), {x.column(k), median});
+    }
     // A homogeneous polynomial spans other functions about another origin, so its features are only scaled.
     if (kernel.family == KernelFamily::polynomial && kernel.offset == 0) {
       spread = {0, std::hypot(spread.mean, spread.deviation)};

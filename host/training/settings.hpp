@@ -6,6 +6,10 @@
 
 namespace greedy {
 
+/// Unless a goal asks for more, forward selection adds no centers to a model this accurate, relative to the
+/// target's spread.
+inline constexpr double kNegligibleError = 3e-6;
+
 /// The caller's options after they have been checked, with their defaults filled in.
 struct Settings {
   Method method;

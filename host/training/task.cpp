@@ -11,7 +11,9 @@ FitResult Task::finish(Expansion expansion, const StoredSample& sample, Bounds b
   summary.max_centers = settings.max_centers;
   if (monitor.cancelled()) summary.stop_reason = StopReason::cancelled;
   // Evaluated afresh, so that the figure is the returned model's and not the loop's belief.
-  summary.train_rmse = ErrorMeter(backend, rows.scale(), bounds).measure(rows, expansion).rmse;
+  const Errors errors = ErrorMeter(backend, rows.scale(), bounds).measure(rows, expansion);
+  summary.train_rmse = errors.rmse;
+  summary.train_max_error = errors.largest;
   summary.tuning_seconds = monitor.tuning_seconds();
   summary.center_indices = expansion.sources;
   for (Index& index : summary.center_indices) {

@@ -79,7 +79,7 @@ struct BatchOptions {
   /// Multiplies the library's own choice of gamma. An error if the kernel has a width.
   std::optional<double> relative_gamma{};
   /// `Auto`, `Forward` and a refit minimize sum_i weight_i |y_i - f(x_i)|^2 + ridge |f|^2, in the kernel's
-  /// norm. A ridge of 0 is for noise-free data.
+  /// norm. A ridge of 0 interpolates.
   std::optional<double> ridge{};
   /// The paper's s. Default 32; RPGLA takes only 1, and `Auto` and `Forward` take more as the model grows.
   std::optional<Index> atoms_per_step{};
@@ -159,14 +159,16 @@ struct Summary {
   std::string device_reason{};
   Storage storage = Storage::recomputed;
   StopReason stop_reason = StopReason::iteration_limit;
-  std::optional<double> ridge{};
+  std::optional<double>
+      ridge{};               ///< If it was chosen for several outputs, each refines it in the last solve.
   Index atoms_per_step = 0;  ///< The most that a step took.
   Index max_iterations = 0;
   std::optional<Index> max_centers{};
-  Index held_out_rows = 0;  ///< Training rows that the returned model was validated on and not fitted to.
-  Index iterations = 0;     ///< Of the returned model. The history goes on past a validation optimum.
-  Index double_sweeps = 0;  ///< Iterations that scored every atom in double precision.
-  double train_rmse = 0;    ///< Of the returned model, on all of x.
+  Index held_out_rows = 0;     ///< Training rows that the returned model was validated on and not fitted to.
+  Index iterations = 0;        ///< Of the returned model. The history goes on past a validation optimum.
+  Index double_sweeps = 0;     ///< Iterations that scored every atom in double precision.
+  double train_rmse = 0;       ///< Of the returned model, on all of x.
+  double train_max_error = 0;  ///< Likewise.
   double fit_seconds = 0;
   double tuning_seconds = 0;  ///< The part of `fit_seconds` that went into passes before the last.
   /// For each center of the model, its row in x, its row in `centers` if those were given, or `kMovedCenter`.

@@ -117,6 +117,66 @@ TEST_F(AutoFit, IsAboutAsGoodAsAGaussianProcessOnFewRows) {
   }
 }
 
+TEST_F(AutoFit, FindsATrendUnderNineTimesAsMuchNoise) {
+  const MatrixXd test = random_matrix(500, 3, 98);
+  for (const Index rows : {500, 1000}) {
+    for (unsigned seed = 0; seed < 3; ++seed) {
+      const MatrixXd x = random_matrix(rows, 3, 40 + seed);
+      const VectorXd y = std::sqrt(3.0) * x.col(0) + 3 * noise(rows, 50 + seed);
+      EXPECT_LT(error(run(x, y).model, test, std::sqrt(3.0) * test.col(0)), 0.5) << rows << " " << seed;
+    }
+  }
+}
+
+TEST_F(AutoFit, EachOutputHasItsOwnRidge) {
+  for (const Index rows : {300, 1000}) {
+    const MatrixXd x = random_matrix(rows, 2, 43);
+    const auto beside = [&](const MatrixXd& others) {
+      return run(x, (MatrixXd(rows, 1 + others.cols()) << smooth_target(x), others).finished()).model;
+    };
+    const Model model = beside(x.col(1) + noise(rows, 44) / 3);
+    const MatrixXd test = random_matrix(500, 2, 98);
+    EXPECT_LT(smooth_error(model), 0.02) << rows;
+    EXPECT_LT(error(model, test, test.col(1), 1), 0.15) << rows;
+    EXPECT_LT(smooth_error(beside(random_matrix(rows, 30, 45))), 0.5) << rows;
+    EXPECT_LT(smooth_error(beside(x.col(0).array().sin().square() + x.col(0).array().cos().square())), 1e-4);
+  }
+}
+
+TEST_F(AutoFit, KeepsARareCategoryAndSeesPastSentinels) {
+  MatrixXd x = random_matrix(5000, 3, 46);
+  x.col(1).setZero();
+  x.col(1).head(10).setOnes();
+  const VectorXd y = smooth_target(x) + 20 * x.col(1) + noise(5000, 47) / 20;
+  const Model model = run(x, y, Auto{.max_centers = 100}).model;
+  EXPECT_LT(rms(predict(context_, model, x.topRows(10)) - y.head(10)), 0.5);
+
+  x = random_matrix(300, 3, 48);
+  const VectorXd clean = smooth_target(x) + noise(300, 49) / 20;
+  x.col(0).head(12).setConstant(-9999);
+  EXPECT_LT(smooth_error(run(x, clean).model), 0.1);
+}
+
+TEST_F(AutoFit, CopiesOfFewScatteredRowsAddNothing) {
+  const MatrixXd x = random_matrix(90, 3, 53);
+  const VectorXd y = smooth_target(x) + noise(90, 54) / 20;
+  EXPECT_LT(smooth_error(run(x.replicate(5, 1), y.replicate(5, 1)).model),
+            1.25 * smooth_error(run(x, y).model));
+}
+
+TEST_F(AutoFit, PassesThroughNoisyRowsWithoutSwinging) {
+  for (const Index rows : {80, 700}) {
+    const MatrixXd x = random_matrix(rows, 3, 55);
+    const VectorXd y = smooth_target(x) + noise(rows, 56) / 50;
+    const auto [bounded, summary] = run(x, y, Auto{.max_error = 0.01});
+    EXPECT_EQ(summary.stop_reason, StopReason::max_error);
+    EXPECT_NEAR(summary.train_max_error, (predict(context_, bounded, x) - y).cwiseAbs().maxCoeff(), 1e-8);
+    const Model exact = run(x, y, Auto{.ridge = 0}).model;
+    EXPECT_LT(error(exact, x, y), 3e-6);
+    EXPECT_LT(std::max(smooth_error(bounded), smooth_error(exact)), 0.1) << rows;
+  }
+}
+
 TEST_F(AutoFit, ConstantsAndCategories) {
   const MatrixXd levels = (unit_cube(600, 1, 8) * 5).array().floor();
   const VectorXd y = (levels.array() * 40).sin();
@@ -248,12 +308,13 @@ TEST_F(AutoFit, StopsOnTheLargestErrorOfAllRows) {
 
 TEST_F(AutoFit, RowsBeyondTheBudgetStreamThroughIt) {
   const MatrixXd x = random_matrix(150'000, 3, 26);
-  const VectorXd y = smooth_target(x) + noise(150'000, 27);
+  const VectorXd y = smooth_target(x) + noise(150'000, 27) / 4;
   const VectorXd weights = unit_cube(150'000, 1, 28).array().round();
   Context tight({.memory_budget = 2 << 20});  // The rows take 4.8 MB.
   const auto [model, summary] = fit(tight, view(x), view(y), Auto{.weights = view(weights)});
-  // Any sample that fits the budget would leave an error of 0.1.
-  EXPECT_LT(smooth_error(model), 0.04);
+  // With n coefficients and m rows the noise leaves about sqrt(n / m) / 3: 0.01 here, and 0.05 or more on the
+  // thousand rows that fit the budget.
+  EXPECT_LT(smooth_error(model), 0.025);
   EXPECT_LT(summary.max_centers, 2048);
 
   const RefitOptions options{.ridge = 1, .weights = view(weights)};

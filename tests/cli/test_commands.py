@@ -172,7 +172,8 @@ def test_writing_to_standard_output_by_name_appends(greedy, table):
 def test_doubtful_input_and_results_get_a_notice(greedy, table):
     np.savetxt("numbered.csv", table, delimiter=",", header="0,1,2,3", comments="")
     assert "if it is a header" in greedy.run("fit", "numbered.csv", *QUICK).stderr
-    assert "Is --gamma right" in greedy.run("fit", "data.csv", "--gamma", 1e9).stderr
+    assert "was not met" in greedy.run("fit", "data.csv", "--max-error", 1e-3, "--max-centers", 3).stderr
+    assert "kernel's width right" in greedy.run("fit", "data.csv", "--gamma", 1e9).stderr
 
 
 def test_weights_and_several_targets_give_the_ridge_solution(greedy, table):
