@@ -1,9 +1,10 @@
 # Each target installs what is missing, then calls CMake.
-.PHONY: demo test sanitize lint bench gpu-bundle gpu-check
+.PHONY: demo test sanitize lint bench papers gpu-bundle gpu-check
 
 build = cmake --preset $(1) && cmake --build build/$(1) --parallel $$(nproc)
 check = ctest --test-dir build/$(1) --parallel $$(nproc) --output-on-failure
-compare = env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE build/venv/bin/python bench/peers/compare_$(1).py build/release
+python = env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYTHONPATH=bench/peers build/venv/bin/python
+compare = $(python) bench/peers/compare_$(1).py build/release
 
 demo:
 	.ci/install build
@@ -28,7 +29,13 @@ bench:
 	$(call build,release) --target greedy greedy_bridge greedy_dlib_bridge
 	$(call compare,cpu) $(DATA)
 	$(call compare,auto) $(DATA)
+	$(call compare,sparse)
 	OMP_NUM_THREADS=1 $(call compare,online)
+
+papers:
+	.ci/install build papers
+	$(call build,release) --target greedy_bridge
+	$(python) bench/papers/reproduce.py build/release $(DATA)
 
 gpu-bundle:
 	.ci/install build

@@ -1,10 +1,11 @@
-// Whole fits and predictions through the public API, from host memory.
+// Whole fits, predictions and sparse codes through the public API. Fits start from host memory.
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "bench/harness.hpp"
 #include "greedy/fit.hpp"
+#include "greedy/sparse.hpp"
 
 namespace greedy::bench {
 namespace {
@@ -61,6 +62,15 @@ void time_one_point(Run& run, bool jacobian) {
   run.rate("rows", static_cast<double>(data.y.size()));
 }
 
+void time_sparse_code(Run& run, Index signals) {
+  const Buffer<double> dictionary = run.random(256, 1024);
+  const Buffer<double> y = run.random(256, signals);
+  run.time([&] {
+    sparse_code(run.context, view_of(run.backend, dictionary), view_of(run.backend, y), {.max_atoms = 32});
+  });
+  run.rate("signals", static_cast<double>(signals));
+}
+
 }  // namespace
 
 void add_fits(Device device) {
@@ -82,6 +92,10 @@ void add_fits(Device device) {
   }
   for (const Index rows : sizes_for(device, {300}, {300, 16'384}, {300, 16'384, 1'000'000, 10'000'000})) {
     add_fit("auto", rows, Auto{});
+  }
+  for (const Index signals : sizes_for(device, {100}, {1, 2000}, {1, 5000, 100'000})) {
+    add(device, fmt::format("oga/256x1024/signals:{}", signals),
+        [=](Run& run) { time_sparse_code(run, signals); });
   }
   if (device != Device::cpu) return;
   add(device, "predict_one/centers:256", [](Run& run) { time_one_point(run, false); });

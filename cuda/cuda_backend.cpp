@@ -42,6 +42,9 @@ class CudaBackend final : public Backend {
   }
 
   void run(const Routine& routine) override { cuda::run(*gpu_, routine); }
+  void run_each(Index items, double /*operations*/, const BatchRoutine& routine) override {
+    cuda::run_each(*gpu_, items, routine);
+  }
 
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override {
     cuda::kernel_block(*gpu_, pairs, out);

@@ -11,6 +11,7 @@ void for_each(Gpu& gpu, Index rows, Index columns, const Map& map);
 Tally reduce(Gpu& gpu, Index rows, const Reduction& reduction);
 
 void run(Gpu& gpu, const Routine& routine);
+void run_each(Gpu& gpu, Index items, const BatchRoutine& routine);
 
 /// out[i] = the sum of row i of `partials`, in a fixed order.
 void sum_partials(Gpu& gpu, Matrix<const double> partials, Vector<double> out);

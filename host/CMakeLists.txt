@@ -13,13 +13,14 @@ greedy_layer(training
   SOURCES distinct_rows.cpp errors.cpp expansion.cpp rows.cpp sample.cpp scaling.cpp task.cpp
   USES greedy_kernel)
 greedy_layer(pursuit
-  SOURCES approximation.cpp dictionary.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp pass.cpp selection.cpp
-          subspace.cpp update_rules.cpp validation.cpp
+  SOURCES approximation.cpp convex_rule.cpp dictionary.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp pass.cpp
+          selection.cpp subspace.cpp update_rules.cpp validation.cpp
   USES greedy_training)
+greedy_layer(sparse SOURCES atoms.cpp coder.cpp minimum.cpp USES greedy_pursuit)
 greedy_layer(forward
-  SOURCES deformation.cpp forward_selection.cpp goal.cpp growth.cpp judge.cpp learn.cpp losses.cpp memory_plan.cpp
-          minimize.cpp normal_equations.cpp pilot.cpp pivoting.cpp screening.cpp solution.cpp tuning.cpp
-          workbench.cpp
+  SOURCES deformation.cpp forward_selection.cpp goal.cpp growth.cpp judge.cpp learn.cpp logistic.cpp losses.cpp
+          memory_plan.cpp minimize.cpp normal_equations.cpp pilot.cpp pivoting.cpp screening.cpp solution.cpp
+          tuning.cpp workbench.cpp
   USES greedy_training
   PRIVATE ${GREEDY_LBFGS})
 target_include_directories(greedy_forward SYSTEM PRIVATE ${GREEDY_LBFGS_INCLUDE})
@@ -32,9 +33,9 @@ greedy_layer(io
   USES greedy_headers
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 greedy_layer(api
-  SOURCES backends.cpp checks.cpp context.cpp fit.cpp frequent_directions.cpp model.cpp names.cpp online.cpp
-          online_settings.cpp operations.cpp settings.cpp
-  USES greedy_forward greedy_online greedy_pursuit
+  SOURCES backends.cpp checks.cpp context.cpp fit.cpp frequent_directions.cpp huber.cpp model.cpp names.cpp
+          online.cpp online_settings.cpp operations.cpp settings.cpp sparse.cpp
+  USES greedy_forward greedy_online greedy_pursuit greedy_sparse
   PRIVATE greedy_cpu greedy_reference fmt::fmt ${CMAKE_DL_LIBS})
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")
 

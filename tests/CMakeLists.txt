@@ -25,7 +25,7 @@ add_library(conformance OBJECT
   conformance/algebra_test.cpp conformance/fit_test.cpp conformance/forward_test.cpp
   conformance/kernels_test.cpp
   conformance/online_test.cpp conformance/operations_test.cpp conformance/replay_test.cpp
-  conformance/sketch_test.cpp conformance/top_test.cpp)
+  conformance/loss_test.cpp conformance/sketch_test.cpp conformance/sparse_test.cpp conformance/top_test.cpp)
 greedy_expose_headers(conformance PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
 target_link_libraries(conformance PUBLIC test_support greedy_api)
 
@@ -80,7 +80,7 @@ endforeach()
 
 add_executable(api_tests
   api/auto_test.cpp api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/online_test.cpp
-  api/paper_test.cpp api/point_test.cpp api/stopping_test.cpp)
+  api/paper_test.cpp api/point_test.cpp api/robust_test.cpp api/stopping_test.cpp api/theory_test.cpp)
 target_link_libraries(api_tests PRIVATE test_support greedy_cuda GTest::gmock_main)
 greedy_test(api api_tests)
 
@@ -95,7 +95,7 @@ endif()
 
 if(GREEDY_COMMAND)
   find_program(python python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin NO_CACHE)
-  execute_process(COMMAND ${python} -c "import numpy, pytest, safetensors" RESULT_VARIABLE lacking ERROR_QUIET)
+  execute_process(COMMAND ${python} -c "import numpy, pytest, safetensors, sklearn" RESULT_VARIABLE lacking ERROR_QUIET)
   if(lacking)
     greedy_skip(command "It needs the Python packages in .ci/requirements.txt.")
   else()

@@ -4,6 +4,8 @@ import ctypes
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 
 class View(ctypes.Structure):
     """greedy::View"""
@@ -68,6 +70,33 @@ class Library:
         counts = (ctypes.c_int64(atoms_per_step), ctypes.c_int64(iterations))
         self._call("rpsgla", ctypes.c_double(gamma), *data, *counts, ctypes.byref(rmse))
         return rmse.value
+
+    def fit_as_in_paper(self, x: Any, y: Any, centers: Any, atoms_per_step: int, orthogonal: bool) -> None:
+        """Keeps the model for `predict`."""
+        self._call("paper_fit", orthogonal, view(x), view(y), view(centers), ctypes.c_int64(atoms_per_step))
+
+    def sparse_code(
+        self,
+        method: str,
+        dictionary: Any,
+        signals: Any,
+        iterations: int,
+        atoms_per_step: int = 1,
+        radius: float = 0,
+    ) -> tuple[Any, Any]:
+        """The coefficients and the history of residual norms, with a column for each signal."""
+        coefficients = np.zeros((dictionary.shape[1], signals.shape[1]), order="F")
+        norms = np.empty((iterations + 1, signals.shape[1]), order="F")
+        settings = (ctypes.c_int64(atoms_per_step), ctypes.c_int64(iterations), ctypes.c_double(radius))
+        data = (view(dictionary), view(signals))
+        self._call("sparse_code", method.encode(), *data, *settings, coefficients.ctypes, norms.ctypes)
+        return coefficients, norms
+
+    def theory(self, dictionary: Any, atoms_per_step: int) -> tuple[float, float]:
+        """The coherence, and the constant of Theorem 6."""
+        out = (ctypes.c_double * 2)()
+        self._call("theory", view(dictionary), ctypes.c_int64(atoms_per_step), out)
+        return out[0], out[1]
 
     def fit_auto(self, x: Any, y: Any, max_centers: int = 0, seed: int = 0) -> int:
         """Returns the number of centers, and keeps the model for the next two methods."""

@@ -42,12 +42,14 @@ class Results:
         self._path.write_text(json.dumps(self._rows, indent=1))
 
     def race(
-        self, name: str, ours: Work, peer: str, theirs: Work, tolerance: float, pairs: float = 0
+        self, name: str, ours: Work, peer: str, theirs: Work, tolerance: float | None, pairs: float = 0
     ) -> None:
-        """Fails unless the results agree within `tolerance`, relative to the peer's largest."""
+        """Given a `tolerance`, fails unless the results agree within it, relative to the peer's largest."""
         our_seconds, our_result = measure(ours)
         peer_seconds, peer_result = measure(theirs)
-        difference = float(abs(our_result - peer_result).max() / abs(peer_result).max())
+        checked = {}
+        if tolerance is not None:
+            checked["difference"] = float(abs(our_result - peer_result).max() / abs(peer_result).max())
         rate = {"pairs_per_second": pairs / our_seconds} if pairs else {}
         speedup = peer_seconds / our_seconds
         self.add(
@@ -57,7 +59,7 @@ class Results:
             peer=peer,
             peer_seconds=peer_seconds,
             speedup=speedup,
-            difference=difference,
+            **checked,
         )
-        if not difference <= tolerance:
-            raise SystemExit(f"{name}: the results differ by {difference:.2g}")
+        if tolerance is not None and not checked["difference"] <= tolerance:
+            raise SystemExit(f"{name}: the results differ by {checked['difference']:.2g}")

@@ -70,6 +70,18 @@ void check_range(const char* name, std::optional<double> value, const char* rang
   }
 }
 
+void check_weakness(double weakness) {
+  check_range("weakness", weakness, "in (0, 1]", [](double value) { return value > 0 && value <= 1; });
+}
+
+void check_pursuit_ranges(std::optional<double> tolerance, double cutoff, const Weakness& weakness) {
+  check_range("tolerance", tolerance, "in [0, 1)", [](double value) { return value >= 0 && value < 1; });
+  // Below 1e-7 the Gram matrix's rounding passes for directions, and the residual rises.
+  check_range("cutoff", cutoff, "in [1e-7, 1)", [](double value) { return value >= 1e-7 && value < 1; });
+  require(!weakness.values.empty(), "weakness needs at least one value");
+  for (const double value : weakness.values) check_weakness(value);
+}
+
 void check_kernel(const Kernel& kernel, Index features) {
   const Index lengths = std::ssize(kernel.length_scales);
   require(lengths == 0 || !kernel.gamma, "give gamma or length scales, not both");

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "backend/buffer.hpp"
-#include "greedy/model.hpp"
+#include "greedy/fit.hpp"
 
 namespace greedy {
 
@@ -20,6 +20,8 @@ void check_output(Backend& backend, MutableView out, Index rows, Index columns);
 void require(bool condition, const char* message);
 void check_count(const char* name, std::optional<Index> count);
 void check_range(const char* name, std::optional<double> value, const char* range, bool (*within)(double));
+void check_weakness(double weakness);
+void check_pursuit_ranges(std::optional<double> tolerance, double cutoff, const Weakness& weakness);
 void check_kernel(const Kernel& kernel, Index features);
 
 void check_schema(const TableSchema& schema, Index features, Index outputs);

@@ -6,6 +6,7 @@
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
+#include "api/huber.hpp"
 #include "api/settings.hpp"
 #include "backend/transfer.hpp"
 #include "forward/learn.hpp"
@@ -42,6 +43,17 @@ ProblemShape check_shapes(View x, View y, const Auto& options) {
   return shape;
 }
 
+void check_rows(Backend& backend, View x, View y, const Auto& options) {
+  const ValidationSet validation = options.validation.value_or(ValidationSet{});
+  for (const auto& [view, name] : {std::pair{x, "x"},
+                                   {y, "y"},
+                                   {options.weights.value_or(View{}), "weights"},
+                                   {validation.x, "validation x"},
+                                   {validation.y, "validation y"}}) {
+    check_values(backend, view, name, DBL_MAX);
+  }
+}
+
 double fit_operations(const ProblemShape& shape, const Settings& settings) {
   if (settings.is_forward()) {
     // Selection and tuning cost about as much as ten solves on the rows that they see.
@@ -57,7 +69,7 @@ double fit_operations(const ProblemShape& shape, const Settings& settings) {
 }
 
 /// Checks the data, chooses the device, and returns learn(task, limit), where limit = reserve(backend,
-/// shape).
+/// shape, settings).
 template <class Reserve, class Learn>
 FitResult run(Context& context, View x, View y, Settings& settings, Monitor& monitor, Reserve reserve,
               Learn learn) {
@@ -71,24 +83,62 @@ FitResult run(Context& context, View x, View y, Settings& settings, Monitor& mon
   const auto [backend, reason] = context.backends().place(
       {fit_operations(shape, settings), any_on_device({x, y, centers, weights, validation.x, validation.y}),
        settings.is_forward() ? least_forward_bytes(shape, settings) : least_fit_bytes(shape, settings)});
-  const auto limit = reserve(backend, shape);
-  for (const auto& [view, name] : {std::pair{x, "x"},
-                                   {y, "y"},
-                                   {weights, "weights"},
-                                   {validation.x, "validation x"},
-                                   {validation.y, "validation y"}}) {
-    check_values(backend, view, name, DBL_MAX);
-  }
+  const auto limit = reserve(backend, shape, settings);
+  check_rows(backend, x, y, options);
 
-  const Rows rows(backend, {x, y, options.weights}, options.fit_intercept);
+  const bool has_labels = options.loss == Loss::logistic;  // Centered, they count by their sign.
+  const Rows rows(backend, {x, y, options.weights}, options.fit_intercept || has_labels);
   const Buffer<double> center_data = import_checked(backend, centers, "centers");
   Task task{backend, rows, std::nullopt, std::nullopt, settings, monitor};
   if (options.validation) task.validation = {validation.x, validation.y};
   if (options.centers) task.given_centers = center_data;
+  if (has_labels) task.check_labels();
   FitResult result = learn(task, limit);
   result.summary.device_reason = reason;
   result.summary.fit_seconds = monitor.seconds();
   return result;
+}
+
+using FitOnce = std::function<FitResult(View y, Settings settings)>;
+
+/// The Huber loss, as rounds of `fit_once`. The paper's methods take it as it is, and need the rounds only
+/// for its threshold. Forward selection fits tamed targets, at first with few centers.
+FitResult fit_in_rounds(Context& context, View x, View y, const Settings& settings, const Monitor& monitor,
+                        const FitOnce& fit_once) {
+  constexpr Index kEarlyCenters = 120;
+  const Auto& options = settings.options;
+  check_shapes(x, y, options);
+  const ValidationSet validation = options.validation.value_or(ValidationSet{});
+  Backend& backend =
+      context.backends()
+          .place({0, any_on_device({x, y, options.weights.value_or(View{}), validation.x, validation.y})})
+          .backend;
+  check_rows(backend, x, y, options);
+  const Rows checks_weights(backend, {x, y, options.weights}, options.fit_intercept);
+
+  HuberRounds rounds(context, x, y, options);
+  for (int left = settings.is_forward() ? 4 : 2;; --left) {
+    Settings round = settings;
+    round.huber_thresholds = rounds.thresholds();
+    if (settings.is_forward()) {
+      round.options.loss = Loss::squared;
+      round.options.validation = rounds.tamed_validation();
+      if (left > 1 && round.max_centers) round.max_centers = std::min(*round.max_centers, kEarlyCenters);
+    }
+    FitResult result = fit_once(settings.is_forward() ? rounds.tamed_targets() : y, round);
+    rounds.follow(result.model);
+    if (left > 1 && !monitor.cancelled()) continue;
+    rounds.report(result.summary);
+    result.summary.huber_thresholds = round.huber_thresholds;
+    result.summary.fit_seconds = monitor.seconds();
+    return result;
+  }
+}
+
+FitResult fit_with_loss(Context& context, View x, View y, const Settings& settings, const Monitor& monitor,
+                        const FitOnce& fit_once) {
+  if (settings.options.loss != Loss::huber) return fit_once(y, settings);
+  return fit_in_rounds(context, x, y, settings, monitor, fit_once);
 }
 
 /// The ridge solution on the kernel and centers of `model`. Only the options that `RefitOptions` has are
@@ -99,6 +149,7 @@ FitResult fit_coefficients(Context& context, const Model& model, View x, View y,
   const ScaledKernel kernel{basis.kernel, basis.shift, basis.scale, basis.metric};
   Forward options{.kernel = basis.kernel,
                   .ridge = given.ridge,
+                  .loss = given.loss,
                   .weights = given.weights,
                   .validation = given.validation,
                   .fit_intercept = given.fit_intercept,
@@ -107,38 +158,36 @@ FitResult fit_coefficients(Context& context, const Model& model, View x, View y,
                   .seed = given.seed};
   if (model.center_count() > 0)
     options.centers = row_major(basis.centers.data(), model.center_count(), model.features());
-  Settings settings = resolve(options, x.rows);
   check_shape(x, "x", kAnySize, model.features());
-  return run(
-      context, x, y, settings, monitor,
-      [&](Backend& backend, const ProblemShape& shape) { return plan_forward(backend, shape, settings); },
-      [&](const Task& task, const ForwardPlan& plan) { return learn_coefficients(task, plan, kernel); });
+  return fit_with_loss(context, x, y, resolve(options, x.rows), monitor,
+                       [&](View targets, Settings settings) {
+                         return run(context, x, targets, settings, monitor, plan_forward,
+                                    [&](const Task& task, const ForwardPlan& plan) {
+                                      return learn_coefficients(task, plan, kernel);
+                                    });
+                       });
 }
 
 }  // namespace
 
 FitResult fit(Context& context, View x, View y, const FitOptions& options) {
-  Settings settings = resolve(options, x.rows);
-  Monitor monitor(settings.options.progress);
-  if (settings.is_forward()) {
-    return run(
-        context, x, y, settings, monitor,
-        [&](Backend& backend, const ProblemShape& shape) { return plan_forward(backend, shape, settings); },
-        learn_forward);
-  }
-  FitResult result = run(
-      context, x, y, settings, monitor,
-      [&](Backend& backend, const ProblemShape& shape) { return reserve_fit(backend, shape, settings); },
-      learn_by_pursuit);
-  if (!settings.options.refit || monitor.cancelled()) return result;
+  const Settings given = resolve(options, x.rows);
+  Monitor monitor(given.options.progress);
+  FitResult result = fit_with_loss(context, x, y, given, monitor, [&](View targets, Settings settings) {
+    return settings.is_forward() ? run(context, x, targets, settings, monitor, plan_forward, learn_forward)
+                                 : run(context, x, targets, settings, monitor, reserve_fit, learn_by_pursuit);
+  });
+  if (!given.options.refit || monitor.cancelled()) return result;
 
   Monitor silent({});
-  auto [model, refitted] = fit_coefficients(context, result.model, x, y, settings.options, silent);
+  auto [model, refitted] = fit_coefficients(context, result.model, x, y, given.options, silent);
   result.model = std::move(model);
   result.summary.ridge = refitted.ridge;
   result.summary.held_out_rows = 0;
   result.summary.train_rmse = refitted.train_rmse;
   result.summary.train_max_error = refitted.train_max_error;
+  result.summary.train_log_loss = refitted.train_log_loss;
+  result.summary.huber_thresholds = refitted.huber_thresholds;
   result.summary.fit_seconds = monitor.seconds();
   return result;
 }
@@ -147,6 +196,7 @@ FitResult refit(Context& context, const Model& model, View x, View y, const Refi
   Monitor monitor({});
   return fit_coefficients(context, model, x, y,
                           {.ridge = options.ridge,
+                           .loss = options.loss,
                            .weights = options.weights,
                            .validation = options.validation,
                            .fit_intercept = options.fit_intercept,

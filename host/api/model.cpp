@@ -77,6 +77,7 @@ Model::Model(ModelParameters parameters) : parameters_(std::move(parameters)) {
   check_array(model.centers, "centers", center_count() * features());
   check_array(model.coefficients, "coefficients", center_count() * outputs());
   check_array(model.intercept, "intercept", outputs());
+  check_array(model.labels, "labels", model.labels.empty() ? 0 : 2 * outputs());
   require_valid(
       std::ssize(model.lower) == outputs() && std::ranges::equal(model.lower, model.upper, std::less_equal{}),
       "it needs bounds with lower <= upper for each output");

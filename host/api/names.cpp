@@ -1,5 +1,6 @@
 #include "greedy/fit.hpp"
 #include "greedy/online.hpp"
+#include "greedy/sparse.hpp"
 
 namespace greedy {
 
@@ -20,6 +21,29 @@ const char* name(Method method) {
     case Method::rpsgla: return "rpsgla";
     case Method::rpgla: return "rpgla";
     case Method::osgla: return "osgla";
+  }
+  return "unknown";
+}
+
+const char* name(Loss loss) {
+  switch (loss) {
+    case Loss::squared: return "squared";
+    case Loss::huber: return "huber";
+    case Loss::logistic: return "logistic";
+  }
+  return "unknown";
+}
+
+const char* name(SparseMethod method) {
+  switch (method) {
+    case SparseMethod::oga: return "oga";
+    case SparseMethod::osga: return "osga";
+    case SparseMethod::pga: return "pga";
+    case SparseMethod::rga: return "rga";
+    case SparseMethod::gafr: return "gafr";
+    case SparseMethod::rpga: return "rpga";
+    case SparseMethod::rrga: return "rrga";
+    case SparseMethod::rpsga: return "rpsga";
   }
   return "unknown";
 }
@@ -45,6 +69,7 @@ const char* name(StopReason reason) {
     case StopReason::exhausted: return "exhausted";
     case StopReason::paper_rule: return "paper_rule";
     case StopReason::cancelled: return "cancelled";
+    case StopReason::atom_limit: return "atom_limit";
   }
   return "unknown";
 }

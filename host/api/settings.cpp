@@ -13,6 +13,8 @@ namespace {
 
 constexpr Index kDefaultAtomsPerStep = 32;
 constexpr Index kLeastRowsPerAtom = 8;
+/// A few atoms can separate many labels, and then have no finite best coefficients.
+constexpr Index kLeastLabelsPerAtom = 200;
 constexpr Index kDefaultMaxIterations = 300;
 /// For forward selection, and for sampled steps, which rarely meet an atom twice.
 constexpr Index kDefaultMaxCenters = 2048;
@@ -29,15 +31,7 @@ void check_ranges(const Auto& options) {
               [](double value) { return value >= 0 && value <= 1e100; });
   check_range("clip_bound", options.clip_bound, "positive", [](double value) { return value > 0; });
   check_range("max_error", options.max_error, "at least 0", [](double value) { return value >= 0; });
-  check_range("tolerance", options.tolerance, "in [0, 1)",
-              [](double value) { return value >= 0 && value < 1; });
-  // Below 1e-7 the Gram matrix's rounding passes for directions, and the residual rises.
-  check_range("cutoff", options.cutoff, "in [1e-7, 1)",
-              [](double value) { return value >= 1e-7 && value < 1; });
-  require(!options.weakness.values.empty(), "weakness needs at least one value");
-  for (const double weakness : options.weakness.values) {
-    check_range("weakness", weakness, "in (0, 1]", [](double value) { return value > 0 && value <= 1; });
-  }
+  check_pursuit_ranges(options.tolerance, options.cutoff, options.weakness);
 }
 
 void check_all_used(const Settings& settings) {
@@ -57,6 +51,16 @@ void check_all_used(const Settings& settings) {
                                      name(settings.method), setting));
     }
   }
+}
+
+void check_loss(const Settings& settings) {
+  const Auto& options = settings.options;
+  if (options.loss == Loss::squared) return;
+  require(!settings.orthogonal(), "osgla has only the squared loss; use rpsgla, rpgla, forward or auto");
+  require(!options.tolerance && !options.max_error && !options.paper_rule_from,
+          "tolerance, max_error and paper_rule_from are for the squared loss");
+  require(options.loss != Loss::logistic || !options.clip_bound,
+          "log odds are never truncated, so clip_bound is not used");
 }
 
 void check_combinations(const Settings& settings) {
@@ -82,7 +86,8 @@ Settings pursuit_defaults(Method method, const Auto& options, Index rows) {
   Index usual_atoms = std::min(kDefaultAtomsPerStep, options.candidates.value_or(kDefaultAtomsPerStep));
   // A first step that took most of the rows would interpolate their noise before validation could object.
   if (!has_goal && !options.max_centers) {
-    usual_atoms = std::clamp<Index>(rows / kLeastRowsPerAtom, 1, usual_atoms);
+    usual_atoms = std::clamp<Index>(
+        rows / (options.loss == Loss::logistic ? kLeastLabelsPerAtom : kLeastRowsPerAtom), 1, usual_atoms);
   }
   return {.method = method,
           .options = options,
@@ -98,7 +103,8 @@ Settings pursuit_defaults(Method method, const Auto& options, Index rows) {
 Settings forward_defaults(Method method, Auto options) {
   bool size_is_given = options.max_iterations || options.tolerance || options.max_error || options.centers ||
                        (method == Method::forward && options.max_centers);
-  if (options.ridge == 0 && !size_is_given) {  // Interpolation is about every row.
+  if (options.ridge == 0 && options.loss == Loss::squared &&
+      !size_is_given) {  // Interpolation is about every row.
     options.tolerance = kNegligibleError;
     size_is_given = true;
   }
@@ -123,7 +129,9 @@ Settings resolve(const FitOptions& options, Index rows) {
   Settings settings = std::visit([&](const auto& chosen) { return with_defaults(chosen, rows); }, options);
   check_ranges(settings.options);
   check_all_used(settings);
+  check_loss(settings);
   check_combinations(settings);
+  if (settings.options.loss == Loss::logistic) settings.options.clip = false;
   return settings;
 }
 

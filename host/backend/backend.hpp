@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "backend/batch_routines.hpp"
 #include "backend/maps.hpp"
 #include "backend/matrix.hpp"
 #include "backend/pairs.hpp"
@@ -80,6 +81,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
 
   /// Rounds that depend on each other, in one call.
   virtual void run(const Routine& routine) = 0;
+  /// The routine on each of `items`, side by side. One takes about `operations` multiply-adds.
+  virtual void run_each(Index items, double operations, const BatchRoutine& routine) = 0;
 
   // Kernels.
 

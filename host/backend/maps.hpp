@@ -265,6 +265,14 @@ struct TruncatedDivide {
   }
 };
 
+struct MirrorUpper {
+  Elements<double> matrix;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    if (i > j) matrix(i, j) = matrix(j, i);
+  }
+};
+
 /// The columns of the identity from `first` on.
 struct IdentityColumns {
   Index first;
@@ -370,14 +378,13 @@ struct ShrinkEigenvectors {
 
 namespace greedy {
 
-using Map =
-    std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>,
-                 maps::GatherRows<Index>, maps::GatherView, maps::GatherColumns, maps::ZeroRows,
-                 maps::Normalize, maps::Standardize, maps::RootOfRatio, maps::ScaleAndAdd,
-                 maps::FinishPrediction, maps::HashRows, maps::RandomKeys, maps::MarkDistinct, maps::Score,
-                 maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate, maps::MultiplyRows,
-                 maps::MultiplyRowsAndColumns, maps::MultiplyEntries, maps::DivideRows, maps::TruncatedDivide,
-                 maps::IdentityColumns, maps::OffsetColumns, maps::AddToDiagonal, maps::AddPull, maps::Reach,
-                 maps::AddDrift, maps::ShrinkSingularVectors, maps::ShrinkEigenvectors>;
+using Map = std::variant<
+    maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>, maps::GatherRows<Index>,
+    maps::GatherView, maps::GatherColumns, maps::ZeroRows, maps::Normalize, maps::Standardize,
+    maps::RootOfRatio, maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::RandomKeys,
+    maps::MarkDistinct, maps::Score, maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate,
+    maps::MultiplyRows, maps::MultiplyRowsAndColumns, maps::MultiplyEntries, maps::DivideRows,
+    maps::TruncatedDivide, maps::MirrorUpper, maps::IdentityColumns, maps::OffsetColumns, maps::AddToDiagonal,
+    maps::AddPull, maps::Reach, maps::AddDrift, maps::ShrinkSingularVectors, maps::ShrinkEigenvectors>;
 
 }  // namespace greedy

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "backend/maps.hpp"
+#include "backend/row_loss.hpp"
 
 namespace greedy {
 
@@ -175,7 +176,8 @@ struct Rescale {
   }
 };
 
-/// {sum w e^2, sum w (unit e)^2, max |unit e|} for e = y - f, with each output of f truncated to its bounds.
+/// {sum w deviance, sum w (unit e)^2, max |unit e|} for the error e, with each output of f truncated to its
+/// bounds.
 struct TruncatedError {
   Elements<const double> target;
   Elements<const double> fitted;
@@ -184,15 +186,80 @@ struct TruncatedError {
   Elements<const double> lower;
   Elements<const double> upper;
   Elements<const double> unit;
+  Loss loss;
+  Elements<const double> loss_parameter;
 
   GREEDY_SHARED Tally operator()(Index i) const {
+    const double root = maps::weight_at(root_weights, i);
     Tally sums{};
     for (Index k = 0; k < columns; ++k) {
-      const double error = target(i, k) - maps::clamp(fitted(i, k), lower[k], upper[k]);
-      const double weighted = maps::weight_at(root_weights, i) * error;
-      sums.add({weighted * weighted, weighted * unit[k] * weighted * unit[k], std::fabs(error * unit[k])});
+      const RowLoss::Terms terms =
+          RowLoss{loss, loss_parameter[k]}(target(i, k), maps::clamp(fitted(i, k), lower[k], upper[k]));
+      const double error = terms.error * unit[k];
+      sums.add({root * root * terms.deviance, root * error * root * error, std::fabs(error)});
     }
     return sums;
+  }
+};
+
+/// Writes minus the loss's gradient in f, whose rows are weighted. {sum w deviance, sum w e^2, max |e|}
+struct Descent {
+  RowLoss loss;
+  Elements<const double> target;
+  Elements<const double> root_weights;
+  Elements<const double> fitted;
+  Elements<double> descent;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    const double root = maps::weight_at(root_weights, i);
+    const RowLoss::Terms terms = loss(target[i], fitted[i] / root);
+    descent[i] = root * terms.descent;
+    return {root * root * terms.deviance, root * terms.error * root * terms.error, std::fabs(terms.error)};
+  }
+};
+
+/// Replaces f with the target of a Newton step as least squares, and writes its root weight. {sum w deviance,
+/// 0, 0}
+struct NewtonRow {
+  RowLoss loss;
+  Elements<const double> target;
+  Elements<const double> root_weights;
+  Elements<double> fitted;
+  Elements<double> new_root_weights;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    const double root = maps::weight_at(root_weights, i);
+    const RowLoss::Terms terms = loss(target[i], fitted[i]);
+    const double curvature = std::fmax(terms.curvature, 1e-12);
+    fitted[i] += terms.descent / curvature;
+    new_root_weights[i] = root * std::sqrt(curvature);
+    return {root * root * terms.deviance, 0, 0};
+  }
+};
+
+/// {the number of values that are not within `slack` of either label, 0, 0}
+struct CountOtherLabels {
+  Elements<const double> values;
+  double low;
+  double high;
+  double slack;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    return {std::fabs(values[i] - low) > slack && std::fabs(values[i] - high) > slack ? 1.0 : 0.0, 0, 0};
+  }
+};
+
+/// {0, 0, the largest |product| below the diagonal}, leaving out those that are -1 but for rounding.
+struct Overlap {
+  Elements<const double> products;
+  Index columns;
+
+  GREEDY_SHARED Tally operator()(Index i) const {
+    Tally tally{};
+    for (Index j = 0; j < columns && j < i; ++j) {
+      if (products(i, j) > 1e-13 - 1) tally.add({0, 0, std::fabs(products(i, j))});
+    }
+    return tally;
   }
 };
 
@@ -219,10 +286,11 @@ struct SumOfSquares {
 
 }  // namespace reductions
 
-using Reduction =
-    std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
-                 reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
-                 reductions::WeighByNorm, reductions::Subtract, reductions::Alignment, reductions::Rescale,
-                 reductions::TruncatedError, reductions::Diagonal, reductions::SumOfSquares>;
+using Reduction = std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
+                               reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
+                               reductions::WeighByNorm, reductions::Subtract, reductions::Alignment,
+                               reductions::Rescale, reductions::TruncatedError, reductions::Descent,
+                               reductions::NewtonRow, reductions::CountOtherLabels, reductions::Overlap,
+                               reductions::Diagonal, reductions::SumOfSquares>;
 
 }  // namespace greedy

@@ -115,7 +115,7 @@ FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& ar
   const View y = inputs.training.y->view();
   FitResult result = inputs.basis ? refit(context, *inputs.basis, x, y,
                                           {options.ridge, options.weights, options.validation,
-                                           options.fit_intercept, options.clip, options.seed})
+                                           options.fit_intercept, options.clip, options.seed, options.loss})
                                   : fit(context, x, y, for_method(options, arguments.method));
 
   ModelParameters parameters = result.model.parameters();
@@ -153,22 +153,25 @@ void fit_command(const FitArguments& arguments) {
         fmt::format("--max-error was not met: a training row is off by {:.3g}.", summary.train_max_error));
   }
 
-  Report report{{"method", name(summary.method)},         {"device", name(summary.device)},
-                {"device_reason", summary.device_reason}, {"storage", name(summary.storage)},
-                {"rows", inputs.training.x.rows()},       {"held_out_rows", summary.held_out_rows}};
+  Report report{{"method", name(summary.method)},        {"loss", name(arguments.options.loss)},
+                {"device", name(summary.device)},        {"device_reason", summary.device_reason},
+                {"storage", name(summary.storage)},      {"rows", inputs.training.x.rows()},
+                {"held_out_rows", summary.held_out_rows}};
   report.update(describe(model));
   if (summary.ridge) report["ridge"] = *summary.ridge;
+  if (!summary.huber_thresholds.empty()) report["huber_thresholds"] = summary.huber_thresholds;
   report.update({{"atoms_per_step", summary.atoms_per_step},
                  {"iterations", summary.iterations},
                  {"stop_reason", name(summary.stop_reason)},
                  {"fit_seconds", summary.fit_seconds},
                  {"train_rmse", summary.train_rmse},
                  {"train_max_error", summary.train_max_error}});
-  const auto add_error = [&](const char* key, const std::optional<Dataset>& rows) {
-    if (rows) report[key] = rmse(context, model, rows->x.view(), rows->y->values);
+  if (summary.train_log_loss) report["train_log_loss"] = *summary.train_log_loss;
+  const auto add_errors = [&](const std::string& prefix, const std::optional<Dataset>& rows) {
+    if (rows) report.update(describe_errors(context, model, rows->x.view(), rows->y->values, prefix));
   };
-  add_error("validation_rmse", inputs.validation);
-  add_error("test_rmse", inputs.test);
+  add_errors("validation_", inputs.validation);
+  add_errors("test_", inputs.test);
   print(report, arguments.common.json);
 }
 
@@ -194,6 +197,8 @@ void add_model_options(CLI::App& command, FitArguments& arguments) {
   add_choice(command, "--method", arguments.method,
              {Method::automatic, Method::forward, Method::rpsgla, Method::rpgla, Method::osgla},
              "The algorithm");
+  add_choice(command, "--loss", options.loss, {Loss::squared, Loss::huber, Loss::logistic},
+             "huber resists wild targets; logistic classifies two labels");
   add_kernel_options(command, arguments.kernel, "chosen by auto, else gaussian");
   command.add_option("--relative-gamma", options.relative_gamma, "Multiply the chosen gamma by this");
   command.add_option("--ridge", options.ridge, "Weight of the squared norm; 0 for noise-free data [chosen]");
@@ -245,7 +250,7 @@ void add_fit(CLI::App& app) {
   centers_of->excludes("--centers");
   for (CLI::Option* option :
        command.get_options([](CLI::Option* each) { return each->get_group() != "Options"; })) {
-    constexpr std::array kUsedByRefit{"--centers-of", "--ridge", "--no-intercept", "--no-clip"};
+    constexpr std::array kUsedByRefit{"--centers-of", "--loss", "--ridge", "--no-intercept", "--no-clip"};
     if (std::ranges::count(kUsedByRefit, option->get_name()) == 0) centers_of->excludes(option);
   }
   add_common_options(command, arguments->common);

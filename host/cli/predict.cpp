@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -17,11 +18,13 @@ struct PredictArguments {
   std::string model;
   std::string data;
   std::optional<std::string> output;
+  bool probabilities = false;
   CommonOptions common;
 };
 
-std::string to_csv(const Model& model, const std::vector<double>& predictions) {
-  return prediction_header(model.parameters().schema, model.outputs()) +
+std::string to_csv(const Model& model, const std::vector<double>& predictions, bool probabilities) {
+  const char* what = model.parameters().labels.empty() ? nullptr : probabilities ? "probability" : "log_odds";
+  return prediction_header(model.parameters().schema, model.outputs(), what) +
          prediction_lines(predictions, model.outputs());
 }
 
@@ -29,18 +32,22 @@ void predict_command(const PredictArguments& arguments) {
   Context context(arguments.common.context);
   if (arguments.output) check_output_file(*arguments.output, {arguments.model, arguments.data});
   const Model model = load(arguments.model);
+  if (arguments.probabilities && model.parameters().labels.empty()) {
+    throw SettingError("--probabilities needs a model that was fitted with --loss logistic");
+  }
   const Table x =
       split_columns(read_table(arguments.data), model.parameters().schema, model.features(), model.outputs())
           .x;
-  const std::vector<double> predictions = model.predict(context, x.view());
+  std::vector<double> predictions = model.predict(context, x.view());
+  if (arguments.probabilities) std::ranges::transform(predictions, predictions.begin(), probability);
 
-  if (arguments.output) replace_file(*arguments.output, to_csv(model, predictions));
+  if (arguments.output) replace_file(*arguments.output, to_csv(model, predictions, arguments.probabilities));
   if (arguments.common.json) {
     Report report{{"rows", x.rows()}};
     if (!arguments.output) report["predictions"] = predictions;
     print(report, /*as_json=*/true);
   } else if (!arguments.output) {
-    fmt::print("{}", to_csv(model, predictions));
+    fmt::print("{}", to_csv(model, predictions, arguments.probabilities));
   }
 }
 
@@ -53,6 +60,8 @@ void add_predict(CLI::App& app) {
   command.add_option("DATA", arguments->data, "A CSV file or a .npy array, with or without the target")
       ->required();
   command.add_option("-o,--output", arguments->output, "Where to write [standard output]")->type_name("FILE");
+  command.add_flag("--probabilities", arguments->probabilities,
+                   "Of a classifier's greater label [its log odds]");
   add_common_options(command, arguments->common);
   command.callback([arguments] { predict_command(*arguments); });
 }

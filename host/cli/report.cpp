@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "greedy/error.hpp"
 #include "greedy/fit.hpp"
 
 namespace greedy::cli {
@@ -42,6 +43,7 @@ Report describe(const Model& model) {
     }
     report["target"] = fmt::to_string(fmt::join(targets, ", "));
   }
+  if (!parameters.labels.empty()) report["labels"] = parameters.labels;
   if (!parameters.metric.empty())
     report["metric_dimensions"] = std::ssize(parameters.metric) / model.features();
   report["standardized"] = std::ranges::any_of(parameters.scale, [](double scale) { return scale != 1; });
@@ -56,6 +58,31 @@ double rmse(Context& context, const Model& model, View x, const std::vector<doub
     sum += error * error;
   }
   return static_cast<double>(std::sqrt(sum / static_cast<long double>(y.size())));
+}
+
+Report describe_errors(Context& context, const Model& model, View x, const std::vector<double>& y,
+                       const std::string& prefix) {
+  const std::vector<double>& labels = model.parameters().labels;
+  if (labels.empty()) return {{prefix + "rmse", rmse(context, model, x, y)}};
+  const std::vector<double> log_odds = model.predict(context, x);
+  double squares = 0;
+  double log_loss = 0;
+  double right = 0;
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    const double* pair = &labels[2 * i % labels.size()];
+    const double label = (y[i] - pair[0]) / (pair[1] - pair[0]);
+    if (std::abs(label * (1 - label)) > 1e-9) {
+      throw DataError(fmt::format("the label {} is neither {} nor {}", y[i], pair[0], pair[1]));
+    }
+    const double margin = label > 0.5 ? log_odds[i] : -log_odds[i];
+    squares += std::pow(probability(-margin), 2);
+    log_loss += std::log1p(std::exp(-std::abs(margin))) - std::min(margin, 0.0);
+    right += (log_odds[i] > 0) == (label > 0.5) ? 1 : 0;
+  }
+  const auto count = static_cast<double>(y.size());
+  return {{prefix + "rmse", std::sqrt(squares / count)},
+          {prefix + "log_loss", log_loss / count},
+          {prefix + "accuracy", right / count}};
 }
 
 }  // namespace greedy::cli

@@ -20,4 +20,9 @@ Report describe(const Model& model);
 /// The root mean squared error of the model on x against y, which is row-major.
 double rmse(Context& context, const Model& model, View x, const std::vector<double>& y);
 
+/// That, under the key "<prefix>rmse". For a classifier it is of the probabilities, beside log loss and
+/// accuracy.
+Report describe_errors(Context& context, const Model& model, View x, const std::vector<double>& y,
+                       const std::string& prefix);
+
 }  // namespace greedy::cli

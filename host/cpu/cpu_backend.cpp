@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -90,6 +91,14 @@ class CpuBackend final : public HostBackend {
   }
 
   void run(const Routine& routine) override { run_routine(routine); }
+
+  // Items differ in cost, so each worker takes the next that is free.
+  void run_each(Index items, double operations, const BatchRoutine& routine) override {
+    std::atomic<Index> next = 0;
+    Threads::run(threads_.workers_for(operations * static_cast<double>(items), items), [&](int) {
+      for (Index item = next++; item < items; item = next++) run_routine(routine, item);
+    });
+  }
 
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { kernels_.block(pairs, out); }
   void kernel_block(const Pairs<float>& pairs, Matrix<float> out) override { kernels_.block(pairs, out); }

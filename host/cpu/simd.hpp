@@ -2,8 +2,8 @@
 // thread, on data that the caller has packed.
 #pragma once
 
+#include "backend/batch_routines.hpp"
 #include "backend/pairs.hpp"
-#include "backend/routines.hpp"
 
 namespace greedy::cpu {
 
@@ -50,6 +50,7 @@ template <class T>
 void dot_columns(Matrix<const T> a, const T* v, double* out);
 
 void run_routine(const Routine& routine);
+void run_routine(const BatchRoutine& routine, Index item);
 
 /// Beyond this, LAPACK's divide and conquer is faster.
 inline constexpr Index kLargestSmallEigenproblem = 96;

@@ -70,15 +70,56 @@ struct SimdTeam {
     return hn::GetLane(hn::SumOfLanes(Tag{}, sum));
   }
 
-  template <class Use>
-  static void dot_columns(Index rows, Index columns, Elements<const double> a, const double* x, Use use) {
+  /// Finds the best run first, and only then the place within it.
+  static Index best(Index count, const double* values, const double* weights) {
+    constexpr Index kRun = 8 * kLanes;
+    double largest = 0;
+    Index best_run = -1;
+    for (Index first = 0; first < count; first += kRun) {
+      Value peak = hn::Zero(Tag{});
+      for_each_vector(std::min(kRun, count - first), [&](Index i, auto access) HWY_ATTR {
+        peak = hn::Max(peak,
+                       hn::Mul(hn::Abs(access.load(values + first + i)), access.load(weights + first + i)));
+      });
+      const double score = hn::GetLane(hn::MaxOfLanes(Tag{}, peak));
+      best_run = score > largest ? first : best_run;
+      largest = std::max(largest, score);
+    }
+    Index found = best_run;
+    while (found >= 0 && found + 1 < count && std::abs(values[found]) * weights[found] != largest) ++found;
+    return found;
+  }
+
+  template <class Columns, class Use>
+  static void dot_columns(Index rows, Index columns, Columns a, const double* x, Use use) {
     for (Index j = 0; j < columns; ++j) use(j, dot(rows, &a(0, j), x));
   }
 
-  static void combine(Index rows, Index columns, double alpha, Elements<const double> a, const double* x,
-                      double beta, double* out) {
-    for_each_vector(rows, [&](Index i, auto access) HWY_ATTR {
-      // Two sums, to hide the latency of each.
+  template <class Columns>
+  static void combine(Index rows, Index columns, double alpha, Columns a, const double* x, double beta,
+                      double* out) {
+    const auto finish = [&](Value sum, Index i, auto access) HWY_ATTR {
+      sum = hn::Mul(sum, hn::Set(Tag{}, alpha));
+      access.store(beta == 0 ? sum : hn::MulAdd(access.load(out + i), hn::Set(Tag{}, beta), sum), out + i);
+    };
+    // Several sums at a time hide the latency of each.
+    constexpr Index kVectors = 8;
+    Index first = 0;
+    for (; first + kVectors * kLanes <= rows; first += kVectors * kLanes) {
+      Value sums[kVectors];
+      for (Value& sum : sums) sum = hn::Zero(Tag{});
+      for (Index j = 0; j < columns; ++j) {
+        const double* column = &a(first, j);
+        const Value factor = hn::Set(Tag{}, x[j]);
+#pragma GCC unroll 8
+        for (Index v = 0; v < kVectors; ++v)
+          sums[v] = hn::MulAdd(Whole::load(column + v * kLanes), factor, sums[v]);
+      }
+#pragma GCC unroll 8
+      for (Index v = 0; v < kVectors; ++v) finish(sums[v], first + v * kLanes, Whole{});
+    }
+    for_each_vector(rows - first, [&](Index offset, auto access) HWY_ATTR {
+      const Index i = first + offset;
       Value even = hn::Zero(Tag{});
       Value odd = even;
       Index j = 0;
@@ -87,8 +128,7 @@ struct SimdTeam {
         odd = hn::MulAdd(access.load(&a(i, j + 1)), hn::Set(Tag{}, x[j + 1]), odd);
       }
       if (j < columns) even = hn::MulAdd(access.load(&a(i, j)), hn::Set(Tag{}, x[j]), even);
-      const Value sum = hn::Mul(hn::Add(even, odd), hn::Set(Tag{}, alpha));
-      access.store(beta == 0 ? sum : hn::MulAdd(access.load(out + i), hn::Set(Tag{}, beta), sum), out + i);
+      finish(hn::Add(even, odd), i, access);
     });
   }
 
@@ -108,6 +148,10 @@ HWY_FLATTEN void run_on_team(const Routine& routine) {
   std::visit([](const auto& rounds) HWY_ATTR { rounds(SimdTeam{}); }, routine);
 }
 
+HWY_FLATTEN void run_item_on_team(const BatchRoutine& routine, Index item) {
+  std::visit([&](const auto& work) HWY_ATTR { work(SimdTeam{}, item); }, routine);
+}
+
 }  // namespace greedy::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -115,8 +159,13 @@ HWY_AFTER_NAMESPACE();
 namespace greedy::cpu {
 
 HWY_EXPORT(run_on_team);
+HWY_EXPORT(run_item_on_team);
 
 void run_routine(const Routine& routine) { HWY_DYNAMIC_DISPATCH(run_on_team)(routine); }
+
+void run_routine(const BatchRoutine& routine, Index item) {
+  HWY_DYNAMIC_DISPATCH(run_item_on_team)(routine, item);
+}
 
 }  // namespace greedy::cpu
 #endif

@@ -32,6 +32,7 @@ class Judge {
     std::vector<double> by_output;  ///< If there are several, their scaled mean squares without truncation.
   };
 
+  [[nodiscard]] const Sample& sample() const { return rows_; }
   [[nodiscard]] Index rows() const { return rows_.rows(); }
   [[nodiscard]] Verdict operator()(const Expansion& expansion) const;
   [[nodiscard]] double error_of_mean() const { return error_of_mean_; }

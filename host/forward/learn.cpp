@@ -6,6 +6,7 @@
 
 #include "backend/transfer.hpp"
 #include "forward/goal.hpp"
+#include "forward/logistic.hpp"
 #include "forward/solution.hpp"
 #include "forward/tuning.hpp"
 #include "forward/walk.hpp"
@@ -219,6 +220,7 @@ class Learner {
 
   [[nodiscard]] FitResult finish(Growth growth, bool truncate = false) const {
     Candidate& model = growth.model;
+    if (options_.loss == Loss::logistic && model.size() > 0) fit_log_odds(bench_, model);
     Summary summary{.stop_reason = growth.stop_reason,
                     .ridge = options_.ridge,
                     .max_iterations = options_.max_iterations.value_or(bench_.plan().centers),

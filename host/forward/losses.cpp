@@ -145,8 +145,8 @@ class Process {
 
 }  // namespace
 
-Loss ridge_loss(Backend& backend, const Kernel& kernel, const Sample& sample, Matrix<const double> centers,
-                double ridge, Matrix<double> gradient) {
+PilotLoss ridge_loss(Backend& backend, const Kernel& kernel, const Sample& sample,
+                     Matrix<const double> centers, double ridge, Matrix<double> gradient) {
   const ScaledKernel plain = ScaledKernel::as_given(kernel, centers.columns());
   NormalEquations equations(backend, plain, centers, sample.outputs(), /*precise=*/false);
   equations.add(sample);
@@ -182,8 +182,8 @@ Loss ridge_loss(Backend& backend, const Kernel& kernel, const Sample& sample, Ma
   return {std::log(objective), 0, std::move(a), std::move(values)};
 }
 
-Loss evidence_loss(Backend& backend, const Kernel& kernel, const Sample& sample, Index blocks, double ridge,
-                   Matrix<double> gradient) {
+PilotLoss evidence_loss(Backend& backend, const Kernel& kernel, const Sample& sample, Index blocks,
+                        double ridge, Matrix<double> gradient) {
   const ScaledKernel plain = ScaledKernel::as_given(kernel, sample.x.columns());
   const auto rows = static_cast<double>(sample.rows());
   const auto part = [&](const auto& all, Index block) {
@@ -199,7 +199,7 @@ Loss evidence_loss(Backend& backend, const Kernel& kernel, const Sample& sample,
     misfit += process.misfit();
     log_determinant += process.log_determinant();
   }
-  Loss loss{std::log(misfit) + log_determinant / rows};
+  PilotLoss loss{std::log(misfit) + log_determinant / rows};
   for (Index block = 0; block < blocks && gradient.rows() > 0; ++block) {
     loss.log_ridge_gradient +=
         ridge * processes[block].differentiate(1 / misfit, 1 / rows, part(gradient, block));

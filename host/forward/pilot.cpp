@@ -24,7 +24,7 @@ void descend(const Task& task, Deformation& deformation, Index evaluations, Eval
            [&](std::span<const double> point, std::span<double> gradient) -> std::optional<double> {
              if (evaluations-- == 0 || task.monitor.cancelled()) return std::nullopt;
              deformation.set(point);
-             Loss found{HUGE_VAL};
+             PilotLoss found{HUGE_VAL};
              try {
                found = loss();
              } catch (const DataError&) {
@@ -80,7 +80,7 @@ class HeldOutPilot final : public Pilot {
     Index steps = 0;
     Index gain_step = 0;
     double gain_error = HUGE_VAL;
-    descend(task_, deformation, evaluations, loss, [&](const Loss& found) {
+    descend(task_, deformation, evaluations, loss, [&](const PilotLoss& found) {
       Candidate model = deformation.candidate();
       model.coefficients = download_rows(task_.backend, found.coefficients);
       const Errors errors = judge_(model);
@@ -133,6 +133,7 @@ class EvidencePilot final : public Pilot {
       : task_(task),
         training_(training),
         blocks_(blocks),
+        least_ridge_(task.settings.options.loss == Loss::logistic ? kLeastLabelRidge : kLeastRidge),
         mean_errors_(
             plain_meter(task).measure(training, zeros(task.backend, training.rows(), training.outputs()))) {}
 
@@ -141,9 +142,9 @@ class EvidencePilot final : public Pilot {
     map_to_coordinates(task_.backend, start.kernel, training_.x, coordinates);
     Trial best{start};
     const auto helps = [&](double ridge) {
-      const Loss loss =
-          evidence_loss(task_.backend, start.kernel.kernel,
-                        {coordinates, training_.y, training_.root_weights}, blocks_, ridge + kLeastRidge, {});
+      const PilotLoss loss = evidence_loss(task_.backend, start.kernel.kernel,
+                                           {coordinates, training_.y, training_.root_weights}, blocks_,
+                                           ridge + least_ridge_, {});
       if (!(deviance(loss.value) < best.deviance)) return false;
       best = {{start, ridge, start.precise}, deviance(loss.value)};
       return true;
@@ -162,14 +163,14 @@ class EvidencePilot final : public Pilot {
     Deformation deformation(task_.backend, start, training_, freedom);
     const auto loss = [&] {
       const double ridge = deformation.ridge();
-      Loss found = evidence_loss(task_.backend, start.kernel.kernel, deformation.sample(), blocks_,
-                                 ridge + kLeastRidge, deformation.point_gradient());
-      found.log_ridge_gradient *= ridge / (ridge + kLeastRidge);
+      PilotLoss found = evidence_loss(task_.backend, start.kernel.kernel, deformation.sample(), blocks_,
+                                      ridge + least_ridge_, deformation.point_gradient());
+      found.log_ridge_gradient *= ridge / (ridge + least_ridge_);
       return found;
     };
     const Index budget = evaluations * 3 / 2;
     std::vector<double> path;
-    descend(task_, deformation, budget, loss, [&](const Loss& found) {
+    descend(task_, deformation, budget, loss, [&](const PilotLoss& found) {
       best = {deformation.candidate(), deviance(found.value)};
       path.push_back(best.deviance);
       Iteration iteration{std::ssize(path), 0, mean_errors_.rmse};  // The model so far is the mean.
@@ -185,7 +186,10 @@ class EvidencePilot final : public Pilot {
     const auto kept = static_cast<double>(dimensions);
     const double diagonal =
         2 * (kept - 1) + 2 * kept * std::log(static_cast<double>(training_.x.columns()) / kept);
-    return diagonal + (shape == Shape::full ? 1.5 * kept * (kept - 1) : 0);
+    // Labels are far from normal, and a metric that folds each class onto itself gains much that does not
+    // last.
+    const double caution = task_.settings.options.loss == Loss::logistic ? 6 : 1;
+    return caution * (diagonal + (shape == Shape::full ? 1.5 * kept * (kept - 1) : 0));
   }
 
   [[nodiscard]] double deviance_of_mean() const override {
@@ -204,6 +208,7 @@ class EvidencePilot final : public Pilot {
   const Task& task_;
   Sample training_;
   Index blocks_;
+  double least_ridge_;
   Errors mean_errors_;
 };
 

@@ -35,6 +35,9 @@ class Pilot {
 /// Fits sparse models to the first of the training rows, and scores them on the judge's.
 std::unique_ptr<Pilot> make_held_out_pilot(const Task& task, const Sample& training, const Judge& judge);
 
+/// The likelihood of labels takes this much noise for granted, and its candidates' ridges leave it out.
+inline constexpr double kLeastLabelRidge = 0.1;
+
 /// For few rows, where a split would be noisy: the marginal likelihood of a Gaussian process on all of them.
 /// It sums their errors, each predicted from the rows before it. Its candidates have no centers.
 std::unique_ptr<Pilot> make_evidence_pilot(const Task& task, const Sample& training, Index blocks);

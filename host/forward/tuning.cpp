@@ -203,33 +203,41 @@ class Tuner {
   Entry best_;
 };
 
-Tuning tune_few_rows(const Workbench& bench, const Candidate& start, const Choices& choices) {
-  const auto pilot = make_evidence_pilot(bench.task(), bench.tame(), 1);
+struct Evidence {
+  Entry best;
+  bool beats_mean;
+};
+
+Evidence weigh_evidence(const Workbench& bench, const Sample& rows, Index blocks, const Candidate& start,
+                        Choices choices) {
+  // On labels, the likelihood favors rough kernels that merely memorize them.
+  const bool has_labels = bench.task().settings.options.loss == Loss::logistic;
+  choices.family = choices.family && !has_labels;
+  const auto pilot = make_evidence_pilot(bench.task(), rows, blocks);
   Tuner tuner(bench, *pilot, start, choices);
   tuner.choose_kernel();
-  Tuning tuning{.model = tuner.best().model, .beats_mean = tuner.beats_mean()};
+  Evidence evidence{tuner.best(), tuner.beats_mean()};
+  if (has_labels && choices.freedom.ridge) evidence.best.model.ridge += kLeastLabelRidge;
+  return evidence;
+}
+
+Tuning tune_few_rows(const Workbench& bench, const Candidate& start, const Choices& choices) {
+  const Evidence evidence = weigh_evidence(bench, bench.tame(), 1, start, choices);
+  Tuning tuning{.model = evidence.best.model, .beats_mean = evidence.beats_mean};
   tuning.model.precise = choices.freedom.ridge && tuning.model.ridge < kLeastPlainChosenRidge;
   return tuning;
 }
 
-struct Rival {
-  Entry entry;
-  bool beats_mean;
-};
-
 /// The marginal likelihood finds faint and nearly linear effects that a small sparse model cannot show.
-std::optional<Rival> choose_by_evidence(const Workbench& bench, const Candidate& start,
-                                        const Choices& choices) {
+std::optional<Evidence> choose_by_evidence(const Workbench& bench, const Candidate& start,
+                                           const Choices& choices) {
   const double block_bytes = 3 * buffer_bytes<double>(kEvidenceBlockRows, kEvidenceBlockRows);
   const auto affordable =
       static_cast<Index>(static_cast<double>(bench.task().backend.available_bytes()) / block_bytes);
   const Index blocks = std::min<Index>(affordable, bench.tame().rows() < 2000 ? 3 : 4);
   if (blocks == 0 || choices.freedom.shape == Shape::fixed) return std::nullopt;
   const Sample rows = bench.tame().head(blocks * kEvidenceBlockRows);
-  const auto pilot = make_evidence_pilot(bench.task(), rows, ceil_div(rows.rows(), kEvidenceBlockRows));
-  Tuner tuner(bench, *pilot, start, choices);
-  tuner.choose_kernel();
-  return Rival{tuner.best(), tuner.beats_mean()};
+  return weigh_evidence(bench, rows, ceil_div(rows.rows(), kEvidenceBlockRows), start, choices);
 }
 
 Tuning tune_by_judge(const Workbench& bench, const Candidate& start, const Choices& choices) {
@@ -239,14 +247,15 @@ Tuning tune_by_judge(const Workbench& bench, const Candidate& start, const Choic
   tuner.choose_kernel();
   const bool asks_evidence = (bench.plan().centers >= kLeastCentersForEvidence || !tuner.beats_mean()) &&
                              !bench.task().monitor.cancelled();
-  const std::optional<Rival> rival = asks_evidence ? choose_by_evidence(bench, start, choices) : std::nullopt;
-  if (rival) tuner.consider(rival->entry);
+  const std::optional<Evidence> rival =
+      asks_evidence ? choose_by_evidence(bench, start, choices) : std::nullopt;
+  if (rival) tuner.consider(rival->best);
   if (choices.freedom.centers) tuner.move_centers();
 
   const Candidate& model = tuner.best().model;
   const bool keeps_centers = choices.freedom.centers || bench.task().monitor.cancelled();
   return {keeps_centers ? model : model.without_centers(),
-          rival ? std::optional(rival->entry.model) : std::nullopt, rival && rival->beats_mean};
+          rival ? std::optional(rival->best.model) : std::nullopt, rival && rival->beats_mean};
 }
 
 }  // namespace

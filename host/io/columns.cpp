@@ -97,11 +97,13 @@ Dataset split_columns(const Table& table, const TableSchema& schema, Index featu
   return {table.select(feature_positions(all, targets, schema.unused_positions)), table.select(targets)};
 }
 
-std::string prediction_header(const TableSchema& schema, Index outputs) {
+std::string prediction_header(const TableSchema& schema, Index outputs, const char* quantity) {
+  const std::string plain = quantity != nullptr ? quantity : "prediction";
+  const std::string prefix = quantity != nullptr ? plain + "_of_" : "predicted_";
   std::vector<std::string> names;
   for (Index k = 0; k < outputs; ++k) {
-    const std::string unnamed = outputs == 1 ? "prediction" : fmt::format("prediction_{}", k + 1);
-    names.push_back(schema.target_names.empty() ? unnamed : csv_field("predicted_" + schema.target_names[k]));
+    const std::string unnamed = outputs == 1 ? plain : fmt::format("{}_{}", plain, k + 1);
+    names.push_back(schema.target_names.empty() ? unnamed : csv_field(prefix + schema.target_names[k]));
   }
   return fmt::format("{}\n", fmt::join(names, ","));
 }

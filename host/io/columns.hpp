@@ -27,8 +27,9 @@ TableSchema describe_columns(const Table& table, const std::vector<std::string>&
 /// otherwise by position.
 Dataset split_columns(const Table& table, const TableSchema& schema, Index features, Index outputs);
 
-/// Predictions as CSV. Each number has the fewest digits that read back exactly.
-std::string prediction_header(const TableSchema& schema, Index outputs);
+/// Predictions as CSV. Each number has the fewest digits that read back exactly. A classifier names the
+/// `quantity` that it writes.
+std::string prediction_header(const TableSchema& schema, Index outputs, const char* quantity = nullptr);
 std::string prediction_lines(std::span<const double> predictions, Index outputs);
 
 }  // namespace greedy

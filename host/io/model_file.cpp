@@ -71,7 +71,8 @@ Model decode_model(Archive& archive) {
                 .intercept = take("intercept"),
                 .lower = take("lower"),
                 .upper = take("upper"),
-                .schema = decode_schema(Json::parse(archive.metadata["schema"]))});
+                .schema = decode_schema(Json::parse(archive.metadata["schema"])),
+                .labels = take("labels")});
 }
 
 Archive encode_model(const Model& model) {
@@ -91,6 +92,7 @@ Archive encode_model(const Model& model) {
   if (const Index dimensions = std::ssize(parameters.metric) / model.features(); dimensions > 0) {
     archive.tensors["metric"] = {{model.features(), dimensions}, parameters.metric};
   }
+  if (!parameters.labels.empty()) archive.tensors["labels"] = {{model.outputs(), 2}, parameters.labels};
   return archive;
 }
 

@@ -5,8 +5,9 @@
 
 namespace greedy {
 
-Approximation::Approximation(Backend& backend, const Sample& sample)
+Approximation::Approximation(Backend& backend, const Sample& sample, ConvexLoss* loss)
     : backend_(backend),
+      loss_(loss),
       root_weights_(sample.root_weights),
       target_(import_view(backend, view_of(backend, sample.y))),
       values_(zeros(backend, sample.rows(), sample.outputs())),
@@ -22,6 +23,12 @@ double Approximation::residual_norm() const {
   double sum = 0;
   for (const Tally& error : errors_) sum += error.second;
   return std::sqrt(sum);
+}
+
+double Approximation::objective() const {
+  double sum = 0;
+  for (const Tally& error : errors_) sum += error.first;
+  return sum;
 }
 
 double Approximation::rmse(std::span<const double> units) const {
@@ -48,12 +55,23 @@ std::vector<double> Approximation::best_scale() const {
   return scales;
 }
 
+Tally Approximation::rescale(Index output, double factor) {
+  return backend_.reduce(target_.rows(),
+                         reductions::Rescale{target_.column(output), root_weights_, factor,
+                                             values_.column(output), residual_.column(output)});
+}
+
 void Approximation::rescale(const std::vector<double>& factors) {
-  for (Index k = 0; k < target_.columns(); ++k) {
-    errors_[k] =
-        backend_.reduce(target_.rows(), reductions::Rescale{target_.column(k), root_weights_, factors[k],
-                                                            values_.column(k), residual_.column(k)});
-  }
+  for (Index k = 0; k < target_.columns(); ++k) errors_[k] = rescale(k, factors[k]);
+}
+
+void Approximation::refresh() {
+  for (Index k = 0; k < target_.columns(); ++k) refresh(k);
+}
+
+void Approximation::refresh(Index output) {
+  errors_[output] = has_loss() ? loss_->evaluate(output, values_.column(output), residual_.column(output))
+                               : rescale(output, 1);
 }
 
 void Approximation::record(const Update& update) {

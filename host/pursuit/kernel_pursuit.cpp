@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "pursuit/convex_rule.hpp"
 #include "pursuit/memory_plan.hpp"
 #include "training/distinct_rows.hpp"
 
@@ -18,6 +19,8 @@ ProblemShape shape_of(const Problem& problem) {
 std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, Index capacity, Index outputs,
                                       const Settings& settings) {
   const double cutoff = settings.options.cutoff;
+  if (settings.options.loss != Loss::squared)
+    return std::make_unique<ConvexRule>(backend, dictionary, capacity, cutoff);
   if (settings.orthogonal())
     return std::make_unique<OrthogonalRule>(backend, dictionary, capacity, outputs, cutoff);
   return std::make_unique<RescaledRule>(backend, dictionary, capacity, outputs, cutoff);
@@ -26,7 +29,7 @@ std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, 
 }  // namespace
 
 KernelPursuit::KernelPursuit(Backend& backend, const Problem& problem, const ScaledKernel& kernel,
-                             const Settings& settings) {
+                             const Settings& settings, const std::vector<RowLoss>& losses) {
   const Matrix<const double> rows = problem.training.x;
   const Matrix<const double> centers = problem.centers();
   const Embedding embedding(backend, kernel, centers,
@@ -52,9 +55,12 @@ KernelPursuit::KernelPursuit(Backend& backend, const Problem& problem, const Sca
   dictionary_ = make_dictionary(backend, problem.training.root_weights);
   std::unique_ptr<Selection> selection =
       make_selection(backend, problem.training, std::move(usable), bound, settings.options);
+  if (settings.options.loss != Loss::squared)
+    loss_ = std::make_unique<SampleLoss>(backend, problem.training, losses);
   pursuit_ = std::make_unique<Pursuit>(
       backend, problem.training, std::move(selection),
-      make_rule(backend, *dictionary_, subspace_capacity(settings, shape), shape.outputs, settings));
+      make_rule(backend, *dictionary_, subspace_capacity(settings, shape), shape.outputs, settings),
+      loss_.get());
 }
 
 std::unique_ptr<Selection> KernelPursuit::make_selection(Backend& backend, const Sample& rows,

@@ -20,7 +20,7 @@ struct Problem {
 class KernelPursuit {
  public:
   KernelPursuit(Backend& backend, const Problem& problem, const ScaledKernel& kernel,
-                const Settings& settings);
+                const Settings& settings, const std::vector<RowLoss>& losses = {});
 
   [[nodiscard]] Pursuit& pursuit() { return *pursuit_; }
   [[nodiscard]] Storage storage() const { return storage_; }
@@ -49,6 +49,7 @@ class KernelPursuit {
   Points<float> rounded_;  ///< Empty if nothing is screened.
   Buffer<double> validation_;
   std::unique_ptr<Dictionary> dictionary_;
+  std::unique_ptr<ConvexLoss> loss_;  ///< Null for the squared loss.
   std::unique_ptr<Pursuit> pursuit_;
 };
 

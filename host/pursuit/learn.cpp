@@ -43,7 +43,7 @@ class Learner {
         options_(settings_.options),
         bounds_(options_.clip ? Bounds::about_intercept(task.rows.scale(), options_.clip_bound)
                               : Bounds::none(task.rows.outputs())),
-        meter_(backend_, task.rows.scale(), bounds_),
+        meter_(task.meter(bounds_)),
         all_(task.rows.sample(most_rows, options_.seed)),
         whole_{{all_, std::nullopt, task.given_centers}, &all_} {
     if (!task.validation) return;

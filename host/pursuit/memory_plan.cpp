@@ -19,8 +19,9 @@ double pass_bytes(const ProblemShape& shape, const Settings& settings) {
                                                      largest_pool(shape.atoms(), settings.atoms_per_step))));
   const double embedded =
       1.5 * buffer_bytes<double>(points + 4 * pool, shape.features + 1);  // And in single.
-  const double vectors = buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool,
-                                              2 + 4 * shape.outputs);
+  const double vectors =
+      buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool,
+                           (settings.options.loss == Loss::squared ? 2 : 6) + 4 * shape.outputs);
   return embedded + vectors +
          (settings.orthogonal() ? OrthogonalRule::bytes(shape.rows, capacity, shape.outputs,
                                                         std::min(capacity, settings.atoms_per_step))

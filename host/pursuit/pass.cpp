@@ -31,14 +31,15 @@ bool paper_rule_holds(const Approximation& f, const std::vector<double>& units) 
   return l1_norm * std::sqrt(f.total_weight()) <= unit * explained;
 }
 
-bool stagnates(const std::vector<Iteration>& history) {
+/// Given the root of the objective after each iteration.
+bool stagnates(const std::vector<double>& history) {
   return std::ssize(history) > kStagnationWindow &&
-         history.back().train_rmse > (1 - kStagnationGain) * history.rbegin()[kStagnationWindow].train_rmse;
+         history.back() > (1 - kStagnationGain) * history.rbegin()[kStagnationWindow];
 }
 
 /// If several rules hold, the reason is the one that says most about the result.
 std::optional<StopReason> reason_to_stop(const Pursuit& pursuit, const std::optional<Validation>& validation,
-                                         const std::vector<Iteration>& history, const Settings& settings,
+                                         const std::vector<double>& history, const Settings& settings,
                                          const std::vector<double>& units) {
   const Auto& options = settings.options;
   const Approximation& f = pursuit.approximation();
@@ -72,21 +73,24 @@ Index atoms_for_step(const Approximation& f, const Settings& settings) {
 
 Pass run_pass(const Task& task, const Problem& problem, const ScaledKernel& kernel, const ErrorMeter& meter) {
   const Settings& settings = task.settings;
-  const std::vector<double>& units = task.rows.scale().unit;
+  const std::vector<double> units = task.value_scale().unit;
   task.monitor.begin_pass(settings.max_iterations);
-  KernelPursuit parts(task.backend, problem, kernel, settings);
+  KernelPursuit parts(task.backend, problem, kernel, settings, task.losses());
   Pursuit& pursuit = parts.pursuit();
   const Approximation& f = pursuit.approximation();
   std::optional<Validation> validation;
   if (problem.validation)
-    validation.emplace(task.backend, parts.validation_pairs(), *problem.validation, meter);
+    validation.emplace(task.backend, parts.validation_pairs(), *problem.validation, meter,
+                       settings.options.loss);
 
   std::vector<Iteration> history;
+  std::vector<double> objectives;
   std::optional<StopReason> reason;
-  while (!reason && !(reason = reason_to_stop(pursuit, validation, history, settings, units))) {
+  while (!reason && !(reason = reason_to_stop(pursuit, validation, objectives, settings, units))) {
     const std::optional<Update> update = pursuit.step(atoms_for_step(f, settings));
     if (!update) continue;
 
+    objectives.push_back(f.has_loss() ? std::sqrt(f.objective()) : f.residual_norm());
     Iteration& iteration = history.emplace_back(Iteration{pursuit.steps(), f.terms().size(), f.rmse(units)});
     if (validation) {
       validation->follow(*update, f.terms());

@@ -11,14 +11,14 @@ namespace greedy {
 class Pursuit {
  public:
   Pursuit(Backend& backend, const Sample& sample, std::unique_ptr<Selection> selection,
-          std::unique_ptr<UpdateRule> rule)
-      : selection_(std::move(selection)), rule_(std::move(rule)), f_(backend, sample) {}
+          std::unique_ptr<UpdateRule> rule, ConvexLoss* loss = nullptr)
+      : selection_(std::move(selection)), rule_(std::move(rule)), f_(backend, sample, loss) {}
 
   /// Takes a step with up to `count` atoms. Returns nothing if no atom can help.
   std::optional<Update> step(Index count) {
     const std::vector<Index> atoms = selection_->choose(f_.residual(), count, steps_);
     // Once every atom has been projected on together, the residual is orthogonal to them all.
-    exhausted_ = atoms.empty() || std::ssize(atoms) == selection_->available();
+    exhausted_ = atoms.empty() || (std::ssize(atoms) == selection_->available() && !f_.has_loss());
     if (atoms.empty()) return std::nullopt;
 
     Update update = rule_->apply(atoms, f_);

@@ -40,12 +40,22 @@ void Subspace::append(Atoms atoms, Matrix<const double> target) {
   backend_.for_each(count, moments.columns(), maps::DivideRows{norms, moments});
 }
 
-// V diag(1 / eigenvalue) V' b, applied factor by factor: an explicit pseudoinverse would lose the accuracy.
 void Subspace::solve_truncated() {
+  copy(backend_, gram(), eigenvectors_.corner(size()));
+  backend_.symmetric_eigen(eigenvectors_.corner(size()), eigenvalues_.head(size()));
+  apply_truncated_inverse();
+}
+
+void Subspace::solve_truncated_for(Matrix<const double> target) {
+  correlate_stored(backend_, columns_.column_range(0, size()), target, moments_.head(size()));
+  backend_.for_each(size(), moments_.columns(), maps::DivideRows{norms_, moments_});
+  apply_truncated_inverse();
+}
+
+// V diag(1 / eigenvalue) V' b, applied factor by factor: an explicit pseudoinverse would lose the accuracy.
+void Subspace::apply_truncated_inverse() {
   const Matrix<double> eigenvectors = eigenvectors_.corner(size());
   const Matrix<double> rotated = rotated_.head(size());
-  copy(backend_, gram(), eigenvectors);
-  backend_.symmetric_eigen(eigenvectors, eigenvalues_.head(size()));
   backend_.multiply(Product<double>{eigenvectors, moments_.head(size()), rotated, Transpose::yes});
   backend_.for_each(size(), rotated.columns(),
                     maps::TruncatedDivide{eigenvalues_, size(), cutoff_ * cutoff_, rotated});

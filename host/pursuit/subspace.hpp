@@ -39,12 +39,16 @@ class Subspace {
 
   /// Solves for the projection of least norm, without the directions under the cutoff.
   void solve_truncated();
+  /// The same for another target, after `solve_truncated`.
+  void solve_truncated_for(Matrix<const double> target);
   /// Solves for the projection, given R with R'R = gram().
   void solve_factored(Matrix<const double> factor);
   /// out = the solved projection + `keep` * out. Returns the projection in terms of the atoms.
   Combination add_projection(double keep, Matrix<double> out);
 
  private:
+  void apply_truncated_inverse();
+
   Backend& backend_;
   Dictionary& dictionary_;
   double cutoff_;

@@ -5,15 +5,19 @@ namespace {
 
 /// Of the mean square.
 constexpr double kLeastGain = 2e-3;
+/// Log odds grow without bound while they separate the validation rows, for ever smaller gains and at great
+/// risk.
+constexpr double kChanceDeviance = 3;
 
 }  // namespace
 
 Validation::Validation(Backend& backend, const Pairs<double>& pairs, const Sample& rows,
-                       const ErrorMeter& meter)
+                       const ErrorMeter& meter, Loss loss)
     : backend_(backend),
       kernel_(backend, pairs),
       rows_(rows),
       meter_(meter),
+      margin_(loss == Loss::logistic ? kChanceDeviance / static_cast<double>(rows.rows()) : 0),
       values_(zeros(backend, rows.rows(), rows.outputs())),
       added_(backend, rows.rows()),
       coefficients_(backend),
@@ -34,7 +38,7 @@ void Validation::follow(const Update& update, const Combination& terms) {
   }
   ++steps_;
   errors_ = meter_.measure(rows_, values_);
-  if (errors_.scaled_square < best_errors_.scaled_square) {
+  if (errors_.scaled_square + margin_ < best_errors_.scaled_square) {
     best_errors_ = errors_;
     best_step_ = steps_;
     best_terms_ = terms;

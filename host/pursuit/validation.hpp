@@ -8,7 +8,8 @@ namespace greedy {
 /// Follows a pursuit on rows that it does not fit, and remembers its best iterate there.
 class Validation {
  public:
-  Validation(Backend& backend, const Pairs<double>& pairs, const Sample& rows, const ErrorMeter& meter);
+  Validation(Backend& backend, const Pairs<double>& pairs, const Sample& rows, const ErrorMeter& meter,
+             Loss loss);
 
   /// `terms` are the approximant's after `update`.
   void follow(const Update& update, const Combination& terms);
@@ -24,6 +25,7 @@ class Validation {
   KernelColumns<double> kernel_;
   Sample rows_;
   const ErrorMeter& meter_;
+  double margin_;  ///< By which an iterate must beat the best so far.
   Buffer<double> values_;
   Buffer<double> added_;
   Scratch<double> coefficients_;

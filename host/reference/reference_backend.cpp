@@ -93,18 +93,31 @@ struct SerialTeam {
     return std::inner_product(a, a + count, b, 0.0);
   }
 
-  template <class Use>
-  static void dot_columns(Index rows, Index columns, Elements<const double> a, const double* x, Use use) {
+  template <class Columns, class Use>
+  static void dot_columns(Index rows, Index columns, Columns a, const double* x, Use use) {
     for (Index j = 0; j < columns; ++j) use(j, dot(rows, &a(0, j), x));
   }
 
-  static void combine(Index rows, Index columns, double alpha, Elements<const double> a, const double* x,
-                      double beta, double* out) {
+  template <class Columns>
+  static void combine(Index rows, Index columns, double alpha, Columns a, const double* x, double beta,
+                      double* out) {
     for (Index i = 0; i < rows; ++i) {
       double sum = 0;
       for (Index j = 0; j < columns; ++j) sum += a(i, j) * x[j];
       out[i] = alpha * sum + (beta == 0 ? 0 : beta * out[i]);
     }
+  }
+
+  static Index best(Index count, const double* values, const double* weights) {
+    Index found = -1;
+    double largest = 0;
+    for (Index i = 0; i < count; ++i) {
+      if (const double score = std::abs(values[i]) * weights[i]; score > largest) {
+        largest = score;
+        found = i;
+      }
+    }
+    return found;
   }
 
   static void add_outer(Index size, const double* x, Elements<double> a) {
@@ -128,6 +141,12 @@ class ReferenceBackend final : public HostBackend {
 
   void run(const Routine& routine) override {
     std::visit([](const auto& rounds) { rounds(SerialTeam{}); }, routine);
+  }
+
+  void run_each(Index items, double /*operations*/, const BatchRoutine& routine) override {
+    for (Index item = 0; item < items; ++item) {
+      std::visit([&](const auto& work) { work(SerialTeam{}, item); }, routine);
+    }
   }
 
   void kernel_block(const Pairs<double>& pairs, Matrix<double> out) override { block<double>(pairs, out); }

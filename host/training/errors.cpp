@@ -7,15 +7,18 @@
 
 namespace greedy {
 
-ErrorMeter::ErrorMeter(Backend& backend, const TargetScale& scale, const Bounds& bounds)
-    : backend_(backend), largest_unit_(std::ranges::max(scale.unit)) {
+ErrorMeter::ErrorMeter(Backend& backend, const TargetScale& scale, const Bounds& bounds,
+                       std::span<const RowLoss> losses)
+    : backend_(backend),
+      loss_(losses.empty() ? Loss::squared : losses[0].kind),
+      largest_unit_(std::ranges::max(scale.unit)) {
   std::vector<double> frame;
   for (std::size_t k = 0; k < scale.unit.size(); ++k) {
     const auto scaled = [&](double bound) { return (bound - scale.intercept[k]) / scale.unit[k]; };
-    frame.insert(frame.end(),
-                 {scaled(bounds.lower[k]), scaled(bounds.upper[k]), scale.unit[k] / largest_unit_});
+    frame.insert(frame.end(), {scaled(bounds.lower[k]), scaled(bounds.upper[k]),
+                               scale.unit[k] / largest_unit_, losses.empty() ? 0 : losses[k].parameter});
   }
-  frame_ = import_rows(backend, frame, 3);
+  frame_ = import_rows(backend, frame, 4);
 }
 
 Errors ErrorMeter::measure(const Sample& sample, Matrix<const double> values) const {
@@ -30,9 +33,10 @@ Errors ErrorMeter::measure(const Rows& rows, const Expansion& expansion) const {
 }
 
 Tally ErrorMeter::sum(const Sample& sample, Matrix<const double> values) const {
-  return backend_.reduce(sample.rows(),
-                         reductions::TruncatedError{sample.y, values, sample.outputs(), sample.root_weights,
-                                                    frame_.column(0), frame_.column(1), frame_.column(2)});
+  return backend_.reduce(
+      sample.rows(),
+      reductions::TruncatedError{sample.y, values, sample.outputs(), sample.root_weights, frame_.column(0),
+                                 frame_.column(1), frame_.column(2), loss_, frame_.column(3)});
 }
 
 Errors ErrorMeter::average(const Tally& sums, double weight) const {

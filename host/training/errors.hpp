@@ -6,16 +6,18 @@ namespace greedy {
 
 /// Means are weighted, and over all rows and outputs.
 struct Errors {
-  double
-      scaled_square;  ///< The mean square in the units of `TargetScale`, where the intercept scores about 1.
-  double rmse;        ///< In the target's units.
-  double largest;     ///< In the target's units.
+  /// The mean square in the units of `TargetScale`, where the intercept scores about 1; or another loss's
+  /// deviance.
+  double scaled_square;
+  double rmse;     ///< In the target's units.
+  double largest;  ///< In the target's units.
 };
 
 /// Measures the errors of predictions after truncating them.
 class ErrorMeter {
  public:
-  ErrorMeter(Backend& backend, const TargetScale& scale, const Bounds& bounds);
+  ErrorMeter(Backend& backend, const TargetScale& scale, const Bounds& bounds,
+             std::span<const RowLoss> losses = {});
 
   [[nodiscard]] Errors measure(const Sample& sample, Matrix<const double> values) const;
   [[nodiscard]] Errors measure(const Rows& rows, const Expansion& expansion) const;
@@ -25,8 +27,10 @@ class ErrorMeter {
   [[nodiscard]] Errors average(const Tally& sums, double weight) const;
 
   Backend& backend_;
+  Loss loss_;
   double largest_unit_;
-  Buffer<double> frame_;  ///< For each output its scaled bounds, and its unit over the largest.
+  Buffer<double>
+      frame_;  ///< For each output its scaled bounds, its unit over the largest, and its loss's parameter.
 };
 
 }  // namespace greedy

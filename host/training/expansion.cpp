@@ -33,21 +33,21 @@ Bounds Bounds::about_intercept(const TargetScale& scale, std::optional<double> r
   return bounds;
 }
 
-Model make_model(Expansion expansion, const TargetScale& scale, Bounds bounds) {
+ModelParameters make_parameters(Expansion expansion, const TargetScale& scale, Bounds bounds) {
   for (std::size_t i = 0; i < expansion.coefficients.size(); ++i) {
     expansion.coefficients[i] *= scale.unit[i % scale.unit.size()];
     if (!std::isfinite(expansion.coefficients[i]))
       throw DataError("the model's coefficients overflow; rescale y");
   }
-  return Model({.kernel = std::move(expansion.kernel.kernel),
-                .shift = std::move(expansion.kernel.shift),
-                .scale = std::move(expansion.kernel.scale),
-                .metric = std::move(expansion.kernel.metric),
-                .centers = std::move(expansion.centers),
-                .coefficients = std::move(expansion.coefficients),
-                .intercept = scale.intercept,
-                .lower = std::move(bounds.lower),
-                .upper = std::move(bounds.upper)});
+  return {.kernel = std::move(expansion.kernel.kernel),
+          .shift = std::move(expansion.kernel.shift),
+          .scale = std::move(expansion.kernel.scale),
+          .metric = std::move(expansion.kernel.metric),
+          .centers = std::move(expansion.centers),
+          .coefficients = std::move(expansion.coefficients),
+          .intercept = scale.intercept,
+          .lower = std::move(bounds.lower),
+          .upper = std::move(bounds.upper)};
 }
 
 }  // namespace greedy

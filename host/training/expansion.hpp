@@ -32,6 +32,6 @@ struct Bounds {
   static Bounds about_intercept(const TargetScale& scale, std::optional<double> reach);
 };
 
-Model make_model(Expansion expansion, const TargetScale& scale, Bounds bounds);
+ModelParameters make_parameters(Expansion expansion, const TargetScale& scale, Bounds bounds);
 
 }  // namespace greedy

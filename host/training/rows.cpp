@@ -65,7 +65,7 @@ void Rows::measure_targets(bool fit_intercept) {
   copy(backend_, views_.y.row_range(present_.empty() ? 0 : present_[0], 1), MutableView(first).transposed());
   const auto sum_up = [&](const auto& moments_of) {
     std::vector<Tally> sums(outputs());
-    stream(targets, [&](const Sample& batch) {
+    for_each_batch_of(targets, [&](const Sample& batch) {
       for (Index k = 0; k < outputs(); ++k) {
         reductions::Moments moments{
             .values = batch.y.column(k), .shift = first[k], .root_weights = batch.root_weights};
@@ -132,11 +132,13 @@ StoredSample Rows::load(const RowViews& views, std::vector<Index> positions) con
   return sample;
 }
 
-void Rows::stream(const RowViews& views, const std::function<void(const Sample&)>& use) const {
+void Rows::for_each_batch_of(const RowViews& views, const std::function<void(const Sample&)>& use) const {
   const Index batch = batch_rows(backend_, views.x.columns + outputs() + 1);
-  for (Index first = 0; first < count(); first += batch) {
-    const Index rows = std::min(batch, count() - first);
-    if (!present_.empty()) {
+  const bool skips = views.weights && !present_.empty();
+  const Index total = skips ? count() : views.x.rows;
+  for (Index first = 0; first < total; first += batch) {
+    const Index rows = std::min(batch, total - first);
+    if (skips) {
       use(load(views, {present_.begin() + first, present_.begin() + first + rows}));
       continue;
     }

@@ -44,14 +44,15 @@ class Rows {
   /// The same of other rows, which are scaled like these.
   [[nodiscard]] StoredSample sample_of(const RowViews& others, Index most, std::uint64_t seed) const;
 
-  void for_each_batch(const std::function<void(const Sample&)>& use) const { stream(views_, use); }
+  void for_each_batch(const std::function<void(const Sample&)>& use) const { for_each_batch_of(views_, use); }
+  /// The same of other rows. If they have weights, those must be the training rows'.
+  void for_each_batch_of(const RowViews& views, const std::function<void(const Sample&)>& use) const;
 
  private:
   void measure_weights();
   void measure_targets(bool fit_intercept);
   /// No `positions` means all rows.
   [[nodiscard]] StoredSample load(const RowViews& views, std::vector<Index> positions) const;
-  void stream(const RowViews& views, const std::function<void(const Sample&)>& use) const;
 
   Backend& backend_;
   RowViews views_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "greedy/fit.hpp"
 
@@ -21,6 +22,7 @@ struct Settings {
   /// Stop when the validation error no longer falls, and return the best iterate.
   bool stop_on_validation;
   bool stop_on_stagnation = false;
+  std::vector<double> huber_thresholds{};  ///< For the paper's methods, in the targets' units.
 
   [[nodiscard]] bool is_forward() const { return method == Method::automatic || method == Method::forward; }
   [[nodiscard]] bool orthogonal() const { return method == Method::osgla; }

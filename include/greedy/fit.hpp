@@ -11,6 +11,7 @@
 
 #include "greedy/context.hpp"
 #include "greedy/kernel.hpp"
+#include "greedy/loss.hpp"
 #include "greedy/model.hpp"
 #include "greedy/view.hpp"
 
@@ -36,6 +37,7 @@ enum class StopReason {
   exhausted,   ///< No atom is left that could help.
   paper_rule,
   cancelled,
+  atom_limit,  ///< A sparse code has `max_atoms` atoms.
 };
 
 /// The paper's t in (0, 1]: the weakest chosen atom scores at least t times the best one left out.
@@ -81,6 +83,9 @@ struct BatchOptions {
   /// `Auto`, `Forward` and a refit minimize sum_i weight_i |y_i - f(x_i)|^2 + ridge |f|^2, in the kernel's
   /// norm. A ridge of 0 interpolates.
   std::optional<double> ridge{};
+  /// With another loss, `Rpsgla` and `Rpgla` run the paper's RPSGA(co), and there is no `tolerance` or
+  /// `max_error`.
+  Loss loss = Loss::squared;
   /// The paper's s. Default 32; RPGLA takes only 1, and `Auto` and `Forward` take more as the model grows.
   std::optional<Index> atoms_per_step{};
   /// Run this many iterations, unless the residual vanishes, the atoms run out or another stated limit
@@ -129,11 +134,11 @@ struct BatchOptions {
   /// The same settings for another method.
   template <Method kOther>
   [[nodiscard]] BatchOptions<kOther> as() const {
-    return {kernel,      relative_gamma, ridge,     atoms_per_step,  max_iterations,
-            max_centers, tolerance,      max_error, paper_rule_from, centers,
-            weights,     validation,     weakness,  candidates,      refit,
-            cutoff,      fit_intercept,  clip,      clip_bound,      storage,
-            seed,        progress};
+    return {kernel,         relative_gamma, ridge,         loss,      atoms_per_step,
+            max_iterations, max_centers,    tolerance,     max_error, paper_rule_from,
+            centers,        weights,        validation,    weakness,  candidates,
+            refit,          cutoff,         fit_intercept, clip,      clip_bound,
+            storage,        seed,           progress};
   }
 };
 
@@ -168,7 +173,9 @@ struct Summary {
   Index iterations = 0;        ///< Of the returned model. The history goes on past a validation optimum.
   Index double_sweeps = 0;     ///< Iterations that scored every atom in double precision.
   double train_rmse = 0;       ///< Of the returned model, on all of x.
-  double train_max_error = 0;  ///< Likewise.
+  double train_max_error = 0;  ///< Likewise. For the logistic loss both compare probabilities with 0 and 1.
+  std::optional<double> train_log_loss{};  ///< For the logistic loss.
+  std::vector<double> huber_thresholds{};  ///< For the Huber loss, one for each output.
   double fit_seconds = 0;
   double tuning_seconds = 0;  ///< The part of `fit_seconds` that went into passes before the last.
   /// For each center of the model, its row in x, its row in `centers` if those were given, or `kMovedCenter`.
@@ -193,6 +200,7 @@ struct RefitOptions {
   bool fit_intercept = true;
   bool clip = true;
   std::uint64_t seed = 0;
+  Loss loss = Loss::squared;
 };
 
 /// Fits new targets on the kernel, metric and centers of `model`, without selecting again. The rows and the
@@ -201,6 +209,7 @@ GREEDY_API FitResult refit(Context& context, const Model& model, View x, View y,
                            const RefitOptions& options = {});
 
 GREEDY_API const char* name(Method method);
+GREEDY_API const char* name(Loss loss);
 GREEDY_API const char* name(Storage storage);
 GREEDY_API const char* name(StopReason reason);
 GREEDY_API const char* name(KernelFamily family);

@@ -9,4 +9,5 @@
 #include "greedy/model.hpp"
 #include "greedy/online.hpp"
 #include "greedy/operations.hpp"
+#include "greedy/sparse.hpp"
 #include "greedy/view.hpp"

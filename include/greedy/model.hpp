@@ -36,6 +36,9 @@ struct ModelParameters {
   std::vector<double> lower{};         ///< One per output; -infinity if predictions are not truncated.
   std::vector<double> upper{};         ///< One per output; +infinity likewise.
   TableSchema schema{};
+  /// Empty, unless the model is a classifier. Then each output has two, and predicts the log odds of the
+  /// second.
+  std::vector<double> labels{};
 
   bool operator==(const ModelParameters&) const = default;
 };

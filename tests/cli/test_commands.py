@@ -82,9 +82,8 @@ def test_options_reach_the_fit(greedy, table):
     np.save("centers.npy", table[:9, :3])
     report = greedy.json("fit", "data.csv", "--centers", "centers.npy", "--validation", "data.npy")
     assert (report["centers"], report["stop_reason"], report["held_out_rows"]) == (9, "exhausted", 0)
-    report = greedy.json(
-        "fit", *"--weakness 1,0.5 data.csv --method rpsgla --max-centers 12 --storage recomputed".split()
-    )
+    settings = "--weakness 1,0.5 data.csv --method rpsgla --max-centers 12 --storage recomputed"
+    report = greedy.json("fit", *settings.split())
     assert (report["stop_reason"], report["storage"]) == ("center_limit", "recomputed")
     greedy.json(
         "fit", "data.csv", "--kernel", "polynomial", "--degree", 2, "--no-clip", "--no-intercept", "-o", "m"
@@ -108,6 +107,7 @@ def test_options_reach_the_fit(greedy, table):
         ("data.csv --weight a", 1, "is negative"),
         ("data.csv --weight y --target y", 2, "given twice"),
         ("data.csv --centers-of other --gamma 1", 2, "excludes"),
+        ("data.csv --loss logistic", 1, "needs two labels, but y has more"),
         ("data.csv --method magic", 2, "rpsgla"),
     ],
 )
@@ -133,14 +133,8 @@ def test_asking_for_cuda_uses_it_or_says_why_not(greedy, table):
 def test_ctrl_c_saves_the_model_so_far_beside_the_earlier_one(greedy, table):
     Path("model").write_text("earlier")
     np.save("noise.npy", np.random.default_rng(1).normal(size=(1500, 3)))
-    command = [
-        greedy.path,
-        "fit",
-        "noise.npy",
-        "-o",
-        "model",
-        *"--method rpsgla --gamma 1 --max-iterations 100000000".split(),
-    ]
+    settings = "--method rpsgla --gamma 1 --max-iterations 100000000"
+    command = [greedy.path, "fit", "noise.npy", "-o", "model", *settings.split()]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert "centers" in process.stderr.readline()
         os.kill(process.pid, signal.SIGINT)

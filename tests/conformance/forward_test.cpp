@@ -235,7 +235,7 @@ TEST_F(Conformance, EvidenceIsTheGaussianLikelihood) {
   const Eigen::LLT<MatrixXd> factor(textbook_kernel(matern52(1), x, x) + 0.1 * MatrixXd::Identity(70, 70));
   const Buffer<double> rows = put(x);
   const Buffer<double> targets = put(y);
-  const Loss loss =
+  const PilotLoss loss =
       evidence_loss(backend_, matern52(1), {rows, targets}, 1, 0.1, Buffer<double>(backend_, 70, 2));
   const VectorXd alpha = factor.solve(y);
   EXPECT_NEAR(loss.value, std::log(y.dot(alpha)) + 2 * factor.matrixLLT().diagonal().array().log().mean(),

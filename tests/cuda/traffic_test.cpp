@@ -36,6 +36,19 @@ TEST(Traffic, AnIterationMovesNoRowsAndSoonAllocatesNothing) {
   }
 }
 
+TEST(Traffic, SignalsAdvanceTogether) {
+  Context context(options_under_test());
+  for (const Index atoms : {12, 300}) {  // With a Gram matrix, and without.
+    const MatrixXd dictionary = random_matrix(6, atoms, 1);
+    const auto launches = [&](Index signals) {
+      const auto before = emulator::counters().launches;
+      sparse_code(context, view(dictionary), view(random_matrix(6, signals, 2)), {.max_atoms = 3});
+      return emulator::counters().launches - before;
+    };
+    EXPECT_EQ(launches(2), launches(9));
+  }
+}
+
 TEST(Traffic, AStreamCostsLaunchesPerBlockAndNotPerRow) {
   constexpr Index kRows = 130;
   const MatrixXd x = random_matrix(kRows, 2, 4);
