@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(greedy_cuda VERSION 0.1.0 LANGUAGES CXX)
+project(greedy_cuda VERSION 0.1.0 DESCRIPTION "Fast kernel regression with small models" LANGUAGES CXX)
 
 option(GREEDY_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(GREEDY_COMMAND "Build the greedy command" ${PROJECT_IS_TOP_LEVEL})
+option(GREEDY_PYTHON "Build the Python package" OFF)
 option(GREEDY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GREEDY_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GREEDY_WARNINGS_AS_ERRORS "Fail the build on compiler warnings" OFF)

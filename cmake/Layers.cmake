@@ -17,6 +17,14 @@ function(greedy_layer name)
   target_link_libraries(greedy_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
 endfunction()
 
+# Hidden visibility still leaves the standard library's templates exported.
+function(greedy_export_only target)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${ARGN}; local: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+endfunction()
+
 # The core and its CUDA module may meet only if they were built against the same seam.
 file(GLOB seam_headers ${PROJECT_SOURCE_DIR}/host/backend/*.hpp ${PROJECT_SOURCE_DIR}/include/greedy/*.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${seam_headers})

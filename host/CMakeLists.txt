@@ -29,7 +29,7 @@ greedy_layer(online
           state.cpp stream.cpp warm_up.cpp
   USES greedy_kernel)
 greedy_layer(io
-  SOURCES files.cpp model_file.cpp safetensors.cpp
+  SOURCES c_header.cpp files.cpp model_file.cpp safetensors.cpp
   USES greedy_headers
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 greedy_layer(api
@@ -58,20 +58,34 @@ endif()
 add_library(greedy_cuda SHARED $<TARGET_OBJECTS:greedy_api> $<TARGET_OBJECTS:greedy_io>)
 add_library(greedy_cuda::greedy_cuda ALIAS greedy_cuda)
 target_link_libraries(greedy_cuda PRIVATE greedy_loader greedy_io)
-target_link_options(greedy_cuda PRIVATE LINKER:--exclude-libs,ALL)
+greedy_export_only(greedy_cuda _ZN6greedy* _ZNK6greedy* _ZT?N6greedy*) # Functions, type information and vtables.
 target_include_directories(greedy_cuda PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(greedy_cuda PUBLIC cxx_std_20)
-set_target_properties(greedy_cuda PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(SKBUILD) # A wheel has no symbolic links, and its copy must not be taken for an installed library.
+  set_target_properties(greedy_cuda PROPERTIES OUTPUT_NAME greedy_cuda_python)
+else()
+  set_target_properties(greedy_cuda PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
+
+greedy_layer(frontend SOURCES progress.cpp settings.cpp USES greedy_headers PRIVATE fmt::fmt)
 
 if(GREEDY_COMMAND)
   # libcsv is LGPL, so it is linked dynamically, and into the command only.
+  greedy_layer(table
+    SOURCES cells.cpp columns.cpp delimited.cpp encoder.cpp fields.cpp layout.cpp libsvm.cpp npy.cpp predictions.cpp
+            recipe.cpp suspects.cpp table.cpp table_stream.cpp text.cpp warm_up.cpp
+    USES greedy_headers
+    PRIVATE greedy_backend fmt::fmt nlohmann_json::nlohmann_json ${GREEDY_LIBCSV})
+  target_include_directories(greedy_table SYSTEM PRIVATE ${GREEDY_LIBCSV_INCLUDE})
+
   add_executable(greedy
-    cli/common_options.cpp cli/demo.cpp cli/fit.cpp cli/info.cpp cli/interrupt.cpp cli/main.cpp cli/predict.cpp
-    cli/progress.cpp cli/report.cpp cli/stream.cpp io/columns.cpp io/csv.cpp io/npy.cpp io/table.cpp
-    io/table_stream.cpp)
+    cli/common_options.cpp cli/demo.cpp cli/export.cpp cli/fit.cpp cli/fit_inputs.cpp cli/info.cpp cli/interrupt.cpp
+    cli/main.cpp cli/predict.cpp cli/report.cpp cli/stream.cpp cli/table_options.cpp)
   greedy_expose_headers(greedy PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  target_include_directories(greedy SYSTEM PRIVATE ${GREEDY_LIBCSV_INCLUDE})
   target_link_libraries(greedy PRIVATE
-    greedy_cuda greedy_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${GREEDY_LIBCSV})
+    greedy_cuda greedy_frontend greedy_io greedy_table CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+endif()
+if(GREEDY_PYTHON)
+  add_subdirectory(python)
 endif()

@@ -46,7 +46,10 @@ Backends::Backends(const ContextOptions& options) : options_(options) {
 }
 
 Backend& Backends::get(Device device) {
-  if (!created_.contains(device)) created_.emplace(device, create(device, options_));
+  if (!created_.contains(device)) {
+    created_.emplace(device, create(device, options_))
+        .first->second->set_interrupt_check(options_.check_interrupt);
+  }
   return *created_.at(device);
 }
 

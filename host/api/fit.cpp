@@ -106,6 +106,7 @@ using FitOnce = std::function<FitResult(View y, Settings settings)>;
 FitResult fit_in_rounds(Context& context, View x, View y, const Settings& settings, const Monitor& monitor,
                         const FitOnce& fit_once) {
   constexpr Index kEarlyCenters = 120;
+  constexpr int kMostEarlyRounds = 9;
   const Auto& options = settings.options;
   check_shapes(x, y, options);
   const ValidationSet validation = options.validation.value_or(ValidationSet{});
@@ -116,18 +117,22 @@ FitResult fit_in_rounds(Context& context, View x, View y, const Settings& settin
   check_rows(backend, x, y, options);
   const Rows checks_weights(backend, {x, y, options.weights}, options.fit_intercept);
 
-  HuberRounds rounds(context, x, y, options);
-  for (int left = settings.is_forward() ? 4 : 2;; --left) {
+  // RPSGA(co) sees no difference between far targets, but the intercept and the stopping rules would.
+  HuberRounds rounds(context, x, y, options, /*slack=*/settings.is_forward() ? 1 : 16);
+  const int least_early_rounds = settings.is_forward() ? 3 : 1;
+  for (int done = 0;; ++done) {
+    const bool is_last = done >= least_early_rounds && (rounds.settled() || done == kMostEarlyRounds);
     Settings round = settings;
     round.huber_thresholds = rounds.thresholds();
+    if (!is_last) round.options.weights = rounds.early_weights();
+    round.options.validation = rounds.tamed_validation();
     if (settings.is_forward()) {
       round.options.loss = Loss::squared;
-      round.options.validation = rounds.tamed_validation();
-      if (left > 1 && round.max_centers) round.max_centers = std::min(*round.max_centers, kEarlyCenters);
+      if (!is_last && round.max_centers) round.max_centers = std::min(*round.max_centers, kEarlyCenters);
     }
-    FitResult result = fit_once(settings.is_forward() ? rounds.tamed_targets() : y, round);
+    FitResult result = fit_once(rounds.tamed_targets(), round);
     rounds.follow(result.model);
-    if (left > 1 && !monitor.cancelled()) continue;
+    if (!is_last && !monitor.cancelled()) continue;
     rounds.report(result.summary);
     result.summary.huber_thresholds = round.huber_thresholds;
     result.summary.fit_seconds = monitor.seconds();

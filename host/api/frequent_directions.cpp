@@ -1,5 +1,7 @@
 #include "greedy/frequent_directions.hpp"
 
+#include <algorithm>
+
 #include "api/backends.hpp"
 #include "api/checks.hpp"
 #include "backend/transfer.hpp"
@@ -30,13 +32,7 @@ FrequentDirections::FrequentDirections(FrequentDirections&&) noexcept = default;
 FrequentDirections& FrequentDirections::operator=(FrequentDirections&&) noexcept = default;
 FrequentDirections::~FrequentDirections() = default;
 
-void FrequentDirections::update(View rows) {
-  Backend& backend = *implementation_->backend;
-  check_shape(rows, "rows", kAnySize, columns());
-  check_values(backend, rows, "rows", kLargestStreamValue);
-  implementation_->sketch.update(rows.transposed());
-  backend.synchronize();
-}
+void FrequentDirections::update(View rows) { merge(rows, 0); }
 
 void FrequentDirections::merge(const FrequentDirections& other) {
   if (other.columns() != columns() || other.sketch_size() != sketch_size()) {
@@ -44,11 +40,20 @@ void FrequentDirections::merge(const FrequentDirections& other) {
   }
   // Through the host, since the other sketch may be on another device, or be this one.
   const std::vector<double> rows = other.sketch();
-  const double shrinkage = other.error_bound();
+  merge(row_major(rows.data(), other.rows(), columns()), other.error_bound());
+}
+
+void FrequentDirections::merge(View rows, double error_bound) {
   Backend& backend = *implementation_->backend;
   Sketch& own = implementation_->sketch;
-  backend.for_each(1, 1, maps::AddToDiagonal{shrinkage, own.shrinkage()});
-  own.update(column_major(rows.data(), columns(), std::ssize(rows) / columns()));
+  check_shape(rows, "rows", kAnySize, columns());
+  check_values(backend, rows, "rows", kLargestStreamValue);
+  check_range("error_bound", error_bound, "at least 0", [](double value) { return value >= 0; });
+  if (error_bound > 0) backend.for_each(1, 1, maps::AddToDiagonal{error_bound, own.shrinkage()});
+  for (Index first = 0; first < rows.rows; first += own.capacity()) {
+    if (first > 0) backend.check_interrupt();
+    own.update(rows.row_range(first, std::min(own.capacity(), rows.rows - first)).transposed());
+  }
   backend.synchronize();
 }
 

@@ -53,13 +53,24 @@ void check_schema(const TableSchema& schema, Index features, Index outputs) {
   const auto absent_or = [](const auto& items, Index size) {
     return items.empty() || std::ssize(items) == size;
   };
-  require_valid(absent_or(schema.feature_names, features) && absent_or(schema.target_names, outputs) &&
+  Index columns = features;
+  if (!schema.encodings.empty()) {
+    columns = std::ssize(schema.encodings);
+    Index encoded = 0;
+    for (const ColumnEncoding& encoding : schema.encodings) {
+      require_valid(std::isfinite(encoding.fill), "a column's fill value is not finite");
+      encoded += std::max<Index>(std::ssize(encoding.levels), 1);
+    }
+    require_valid(encoded == features, "its encodings give the wrong number of features");
+  }
+  require_valid(absent_or(schema.feature_names, columns) && absent_or(schema.target_names, outputs) &&
                     absent_or(schema.target_positions, outputs),
                 "its table schema has the wrong number of columns");
+  require_valid(absent_or(schema.classes, std::max<Index>(outputs, 2)), "it has the wrong number of classes");
   std::vector<Index> positions = schema.target_positions;
   positions.insert(positions.end(), schema.unused_positions.begin(), schema.unused_positions.end());
   for (const Index position : positions) {
-    require_valid(position >= 0 && position < features + outputs + std::ssize(schema.unused_positions) &&
+    require_valid(position >= 0 && position < columns + outputs + std::ssize(schema.unused_positions) &&
                       std::ranges::count(positions, position) == 1,
                   "a column's position is repeated or outside the table");
   }
@@ -85,6 +96,13 @@ Model::Model(ModelParameters parameters) : parameters_(std::move(parameters)) {
   const KernelForm form{
       .family = model.kernel.family, .rate = argument_rate(model.kernel), .degree = model.kernel.degree};
   packed_ = std::make_shared<cpu::PointModel>(model, form, argument_offset(model.kernel));
+}
+
+Model Model::with_schema(TableSchema schema) const {
+  check_schema(schema, features(), outputs());
+  Model described = *this;
+  described.parameters_.schema = std::move(schema);
+  return described;
 }
 
 void Model::predict_one(std::span<const double> point, std::span<double> values) const {
@@ -144,6 +162,7 @@ void Model::predict(Context& context, View queries, MutableView out) const {
   const Index batch_bytes = std::min(backend.available_bytes() / 4, Index{64} << 20);
   const Index batch = std::max<Index>(batch_bytes / row_bytes, 1);
   for (Index first = 0; first < queries.rows; first += batch) {
+    backend.check_interrupt();
     const Index rows = std::min(batch, queries.rows - first);
     const Buffer<double> x = import_checked(backend, queries.row_range(first, rows), "queries", first);
     const Buffer<double> values(backend, rows, outputs());

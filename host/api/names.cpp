@@ -100,6 +100,12 @@ const char* name(OnlineMethod method) {
   return "unknown";
 }
 
-const char* name(FeatureMap map) { return map == FeatureMap::fourier ? "fourier" : "nystroem"; }
+const char* name(FeatureMap map) {
+  switch (map) {
+    case FeatureMap::nystroem: return "nystroem";
+    case FeatureMap::fourier: return "fourier";
+  }
+  return "unknown";
+}
 
 }  // namespace greedy

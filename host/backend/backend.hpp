@@ -2,6 +2,7 @@
 // CPU and CUDA backends implement its primitives.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -57,6 +58,12 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual ~Backend() = default;
 
   [[nodiscard]] const BackendTraits& traits() const { return traits_; }
+
+  /// May throw, so call it only where everything that outlives the call is whole.
+  void check_interrupt() const {
+    if (check_interrupt_) check_interrupt_();
+  }
+  void set_interrupt_check(std::function<void()> check) { check_interrupt_ = std::move(check); }
 
   // Memory. Own it through `Buffer` and move data with "backend/transfer.hpp".
 
@@ -137,6 +144,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
  private:
   BackendTraits traits_;
   Index allocated_bytes_ = 0;
+  std::function<void()> check_interrupt_;
 };
 
 /// For messages: "1.5 GiB".

@@ -162,7 +162,7 @@ class SignalPursuit {
   }
 
   /// Puts the best atoms into the span. An atom that was tried has the weight 0 for this step, or for good if
-  /// the rule is orthogonal. Returns false if none can help.
+  /// an orthogonal rule has decided on it. Returns false if none can help.
   GREEDY_DEVICE bool select() {
     double* weights = of(state_.weights);
     const double t = weakness(iterations_);
@@ -173,28 +173,32 @@ class SignalPursuit {
     const Index known = is_orthogonal() ? size_ : 0;
     const Index room = problem_.support_capacity - size_;
     const Index wanted = problem_.atoms_per_step < room ? problem_.atoms_per_step : room;
-    Index tries = 0;
-    for (span_size_ = known; (tries < wanted || span_size_ == known) && span_size_ < problem_.span_capacity;
+    Index resting = 0;
+    span_size_ = known;
+    for (Index tries = 0; (tries < wanted || span_size_ == known) && span_size_ < problem_.span_capacity;
          ++tries) {
       const Index best = Team::best(problem_.atoms, of(state_.products), weights);
       if (best < 0 || (span_size_ == known && std::fabs(of(state_.products)[best]) <= kVanished)) break;
+      // The runners-up are often the best atom's neighbors. In a span that is kept they would use up all of
+      // the conditioning, so they must meet the root of the cutoff or wait.
+      const bool may_wait = is_orthogonal() && span_size_ > known;
+      const Index before = span_size_;
+      admit(best, may_wait ? problem_.cutoff : problem_.cutoff * problem_.cutoff);
+      const bool rests = !is_orthogonal() || (may_wait && span_size_ == before);
       Team::each(1, [&](Index) {
         weights[best] = 0;
-        if (!is_orthogonal()) of(state_.tried)[tries] = best;
+        if (rests) of(state_.tried)[resting] = best;
       });
-      admit(best);
+      if (rests) ++resting;
     }
-    if (!is_orthogonal()) {
-      Team::each(tries, [&](Index i) {
-        weights[of(state_.tried)[i]] = slot_of(of(state_.tried)[i]) < size_ ? 1 : t;
-      });
-    }
+    Team::each(resting,
+               [&](Index i) { weights[of(state_.tried)[i]] = slot_of(of(state_.tried)[i]) < size_ ? 1 : t; });
     return span_size_ > known;
   }
 
-  /// Extends the span, unless that would make it nearly singular. A new column of R^-1 with the norm c shows
-  /// that some singular value is at most 1 / c.
-  GREEDY_DEVICE void admit(Index index) {
+  /// Extends the span, unless a squared singular value would fall under `least`. A new column of R^-1 with
+  /// the norm c shows that some singular value is at most 1 / c.
+  GREEDY_DEVICE void admit(Index index, double least) {
     const Index size = span_size_;
     const Index* span = of(state_.span);
     double* products = added();
@@ -206,7 +210,6 @@ class SignalPursuit {
     }
     rotate(products);
     const double distance = 1 - Team::dot(size, rotated(), rotated());
-    const double least = problem_.cutoff * problem_.cutoff;
     if (!(distance > least)) return;
     Team::each(size, [&](Index j) { inverse()(size, j) = 0; });
     extend_inverse(Team{}, inverse(), size, rotated(), std::sqrt(distance));
@@ -239,7 +242,9 @@ class SignalPursuit {
       if (problem_.rule == Rule::relaxed) {
         const auto k = static_cast<double>(iterations_ + 1);
         carry = 1 - 1 / k;
-        along = std::copysign(problem_.radius / state_.signal_norm[item_] / k, along);
+        constexpr double kLargestRadius = 1e100;  // Its square is finite.
+        along =
+            std::copysign(std::fmin(problem_.radius / state_.signal_norm[item_], kLargestRadius) / k, along);
       } else {
         const double squared = dot(f, f);
         const double overlap = dot(f, atom(of(state_.span)[0]));

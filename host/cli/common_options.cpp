@@ -1,11 +1,28 @@
 #include "cli/common_options.hpp"
 
+#include <fmt/format.h>
+
 #include <cstdio>
+#include <regex>
 
 #include "greedy/error.hpp"
 #include "io/files.hpp"
 
 namespace greedy::cli {
+namespace {
+
+/// Unlike CLI::AsSizeValue, it takes fractions, such as 1.5G.
+std::string size_in_bytes(std::string text) {
+  std::map<std::string, double> units{{"b", 1}};
+  for (double size = 1; const std::string prefix : {"k", "m", "g", "t"}) {
+    units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = size *= 1024;
+  }
+  const std::string problem = CLI::AsNumberWithUnit(units)(text);
+  if (!problem.empty()) throw CLI::ValidationError(problem);
+  return fmt::format("{:.0f}", std::strtod(text.c_str(), nullptr));
+}
+
+}  // namespace
 
 void CommonOptions::notice(const std::string& text) const {
   if (!quiet) std::fprintf(stderr, "%s\n", text.c_str());
@@ -17,21 +34,14 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
              {Device::automatic, Device::cuda, Device::cpu, Device::reference}, "Where to compute");
   command.add_option("--threads", options.context.threads, "CPU threads [one per core]");
   command.add_option("--memory", options.context.memory_budget, "Memory budget, such as 512M or 4G")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->transform(size_in_bytes)
       ->type_name("SIZE");
   command.add_option("--seed", options.seed, "Seed of every random choice [0]");
   command.add_flag("--json", options.json, "Print the result as one JSON object");
   command.add_flag("--quiet", options.quiet, "Print no progress or notices");
 }
 
-Kernel KernelArguments::make(KernelFamily usual) const {
-  if (family == KernelFamily::polynomial)
-    return polynomial(degree.value_or(3), gamma, offset.value_or(1)).with_length_scales(length_scales);
-  if (degree || offset) throw SettingError("--degree and --offset need --kernel polynomial");
-  return {.family = family.value_or(usual), .gamma = gamma, .length_scales = length_scales};
-}
-
-void add_kernel_options(CLI::App& command, KernelArguments& kernel, const std::string& usual) {
+void add_kernel_options(CLI::App& command, frontend::KernelArguments& kernel, const std::string& usual) {
   add_choice(command, "--kernel", kernel.family,
              {KernelFamily::gaussian, KernelFamily::matern12, KernelFamily::matern32, KernelFamily::matern52,
               KernelFamily::inverse_multiquadric, KernelFamily::wendland, KernelFamily::multiscale,
@@ -45,6 +55,14 @@ void add_kernel_options(CLI::App& command, KernelArguments& kernel, const std::s
       ->allow_extra_args(false);
   command.add_option("--degree", kernel.degree, "Of the polynomial kernel [3]");
   command.add_option("--offset", kernel.offset, "Of the polynomial kernel [1]");
+}
+
+void read_integers_as_decimal(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    if (!option->get_type_name().ends_with("INT")) continue;
+    option->transform(
+        [](const std::string& text) { return std::regex_replace(text, std::regex(R"(^0+(?=\d))"), ""); });
+  }
 }
 
 void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs) {

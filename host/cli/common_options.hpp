@@ -7,7 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "greedy/fit.hpp"
+#include "frontend/settings.hpp"
+#include "table/table.hpp"
 
 namespace greedy::cli {
 
@@ -19,26 +20,17 @@ struct CommonOptions {
 
   /// One line on standard error.
   void notice(const std::string& text) const;
+  [[nodiscard]] Notify notifier() const {
+    return [this](const std::string& text) { notice(text); };
+  }
 };
 
 void add_common_options(CLI::App& command, CommonOptions& options);
 
-struct KernelArguments {
-  std::optional<KernelFamily> family;
-  std::optional<double> gamma;
-  std::optional<int> degree;
-  std::optional<double> offset;
+void add_kernel_options(CLI::App& command, frontend::KernelArguments& kernel, const std::string& usual);
 
-  std::vector<double> length_scales;
-
-  [[nodiscard]] bool has_width() const { return gamma || !length_scales.empty(); }
-  [[nodiscard]] Kernel make(KernelFamily usual) const;
-};
-
-void add_kernel_options(CLI::App& command, KernelArguments& kernel, const std::string& usual);
-
-inline constexpr const char* kCountingRowNotice =
-    "The first row counts the columns. It is read as data; if it is a header, remove it.";
+/// Makes the integer options of a command decimal. CLI11 would read 010 as octal.
+void read_integers_as_decimal(CLI::App& command);
 
 /// Throws now, before any work, if `output` cannot be written or is one of the inputs.
 void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs);

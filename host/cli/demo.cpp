@@ -10,8 +10,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
-#include "cli/progress.hpp"
 #include "cli/report.hpp"
+#include "frontend/progress.hpp"
 #include "greedy/greedy.hpp"
 
 namespace greedy::cli {
@@ -73,7 +73,7 @@ class Demo {
     const Generated training(random_, ripples, 4000, 5, 0.1);
     const Generated test(random_, ripples, 2000, 5, 0);
     const auto fit_with_progress = [&] {
-      ProgressDisplay display(common_.quiet);
+      frontend::ProgressDisplay display(common_.quiet);
       const auto progress = [&](const Progress& now) {
         display.show(now);
         return true;

@@ -2,135 +2,62 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
+#include "cli/fit_inputs.hpp"
 #include "cli/interrupt.hpp"
-#include "cli/progress.hpp"
 #include "cli/report.hpp"
+#include "frontend/progress.hpp"
 #include "greedy/greedy.hpp"
-#include "io/columns.hpp"
-#include "io/table_stream.hpp"
 
 namespace greedy::cli {
 namespace {
 
 struct FitArguments {
-  std::string data;
+  FitFiles files;
   std::optional<std::string> output;
-  std::optional<std::string> test;
-  std::optional<std::string> validation;
-  std::optional<std::string> centers;
-  std::optional<std::string> centers_of;
-  std::vector<std::string> targets;
-  std::optional<std::string> weight;
+  TableOptions tables;
   Method method{};
-  KernelArguments kernel;
+  frontend::KernelArguments kernel;
   Auto options;
   CommonOptions common;
 };
 
-FitOptions for_method(const Auto& options, Method method) {
-  switch (method) {
-    case Method::forward: return options.as<Method::forward>();
-    case Method::rpsgla: return options.as<Method::rpsgla>();
-    case Method::rpgla: return options.as<Method::rpgla>();
-    case Method::osgla: return options.as<Method::osgla>();
-    case Method::automatic: break;
-  }
-  return options;
-}
-
-/// If the model and the table have headers, the columns that the model does not know go unused.
-TableSchema with_features_of(const Model& model, const Table& table, TableSchema schema) {
-  const std::vector<std::string>& wanted = model.parameters().schema.feature_names;
-  if (wanted.empty() || table.names.empty()) return schema;
-  std::erase_if(schema.feature_names, [&](const std::string& name) {
-    if (std::ranges::count(wanted, name) > 0) return false;
-    schema.unused_positions.push_back(locate_column(table, name));
-    return true;
-  });
-  if (schema.feature_names != wanted) {
-    throw DataError(fmt::format("{} needs the model's features, in their order: {}", table.source,
-                                fmt::join(wanted, ", ")));
-  }
-  return schema;
-}
-
-/// Every table of a fit, read before it starts so that a bad one costs no time.
-struct Inputs {
-  TableSchema schema;
-  Dataset training;
-  std::optional<Dataset> test;
-  std::optional<Dataset> validation;
-  std::optional<Table> centers;
-  std::optional<Table> weights;
-  std::optional<Model> basis;
-
-  explicit Inputs(const FitArguments& arguments) {
-    const Table table = read_table(arguments.data);
-    if (table.starts_with_column_numbers()) arguments.common.notice(kCountingRowNotice);
-    std::vector<Index> unused;
-    if (arguments.weight) weights = table.select(unused = {locate_column(table, *arguments.weight)});
-    schema = describe_columns(table, arguments.targets, unused);
-    if (arguments.centers_of) {
-      basis = load(*arguments.centers_of);
-      schema = with_features_of(*basis, table, std::move(schema));
-    }
-    const Index outputs = std::ssize(schema.target_positions);
-    const Index features = table.columns - outputs - std::ssize(schema.unused_positions);
-    const auto split = [&](const Table& other) { return split_columns(other, schema, features, outputs); };
-    const auto read_labeled = [&](const std::string& path) {
-      Dataset dataset = split(read_table(path));
-      if (!dataset.y) throw DataError(path + " lacks the target column");
-      return dataset;
-    };
-    training = split(table);
-    if (arguments.test) test = read_labeled(*arguments.test);
-    if (arguments.validation) validation = read_labeled(*arguments.validation);
-    if (arguments.centers) centers = split(read_table(*arguments.centers)).x;
-  }
-};
-
-FitResult run_fit(Context& context, const Inputs& inputs, const FitArguments& arguments) {
+FitResult run_fit(Context& context, const FitInputs& inputs, const FitArguments& arguments) {
   const InterruptGuard guard;
-  ProgressDisplay display(arguments.common.quiet);
+  frontend::ProgressDisplay display(arguments.common.quiet);
   Auto options = arguments.options;
-  // `auto` chooses the family, unless the caller has named one or given a width, which belongs to one.
-  if (const Kernel kernel = arguments.kernel.make(KernelFamily::gaussian);
-      arguments.kernel.family || kernel.has_width()) {
-    options.kernel = kernel;
-  }
+  options.kernel = arguments.kernel.for_fit();
   options.seed = arguments.common.seed;
   options.progress = [&](const Progress& progress) {
     display.show(progress);
     return !InterruptGuard::interrupted();
   };
   if (inputs.centers) options.centers = inputs.centers->view();
-  if (inputs.validation) options.validation = {inputs.validation->x.view(), inputs.validation->y->view()};
+  if (inputs.validation) options.validation = {inputs.validation->x.view(), inputs.validation->y.view()};
   if (inputs.weights) options.weights = inputs.weights->view();
   const View x = inputs.training.x.view();
-  const View y = inputs.training.y->view();
-  FitResult result = inputs.basis ? refit(context, *inputs.basis, x, y,
-                                          {options.ridge, options.weights, options.validation,
-                                           options.fit_intercept, options.clip, options.seed, options.loss})
-                                  : fit(context, x, y, for_method(options, arguments.method));
-
-  ModelParameters parameters = result.model.parameters();
-  parameters.schema = inputs.schema;
-  result.model = Model(std::move(parameters));
+  const View y = inputs.training.y.view();
+  FitResult result = inputs.basis ? refit(context, *inputs.basis, x, y, frontend::for_refit(options))
+                                  : fit(context, x, y, frontend::for_method(options, arguments.method));
+  result.model = result.model.with_schema(inputs.schema);
   return result;
 }
 
 void fit_command(const FitArguments& arguments) {
   Context context(arguments.common.context);
+  const FitFiles& files = arguments.files;
   if (arguments.output) {
-    check_output_file(*arguments.output, {arguments.data, arguments.test, arguments.validation,
-                                          arguments.centers, arguments.centers_of});
+    check_output_file(*arguments.output,
+                      {files.data, files.test, files.validation, files.centers, files.centers_of});
   }
-  const Inputs inputs(arguments);
+  const auto start = std::chrono::steady_clock::now();
+  const FitInputs inputs(files, arguments.tables, arguments.options.loss, arguments.common.notifier());
+  const std::chrono::duration<double> reading = std::chrono::steady_clock::now() - start;
   const auto [model, summary] = run_fit(context, inputs, arguments);
 
   if (summary.stop_reason == StopReason::cancelled) {
@@ -163,12 +90,13 @@ void fit_command(const FitArguments& arguments) {
   report.update({{"atoms_per_step", summary.atoms_per_step},
                  {"iterations", summary.iterations},
                  {"stop_reason", name(summary.stop_reason)},
+                 {"read_seconds", reading.count()},
                  {"fit_seconds", summary.fit_seconds},
                  {"train_rmse", summary.train_rmse},
                  {"train_max_error", summary.train_max_error}});
   if (summary.train_log_loss) report["train_log_loss"] = *summary.train_log_loss;
   const auto add_errors = [&](const std::string& prefix, const std::optional<Dataset>& rows) {
-    if (rows) report.update(describe_errors(context, model, rows->x.view(), rows->y->values, prefix));
+    if (rows) report.update(describe_errors(context, model, rows->x.view(), rows->y.values, prefix));
   };
   add_errors("validation_", inputs.validation);
   add_errors("test_", inputs.test);
@@ -176,19 +104,17 @@ void fit_command(const FitArguments& arguments) {
 }
 
 void add_file_options(CLI::App& command, FitArguments& arguments) {
-  command.add_option("DATA", arguments.data, "A CSV file or a .npy array")->required();
+  FitFiles& files = arguments.files;
+  command.add_option("DATA", files.data, kDataHelp)->required();
   command.add_option("-o,--output", arguments.output, "Where to save the model")->type_name("MODEL");
-  command
-      .add_option("--target", arguments.targets,
-                  "A name, or a number counted from 1; may be repeated [the last column]")
-      ->allow_extra_args(false)
-      ->type_name("COLUMN");
-  command.add_option("--weight", arguments.weight, "The column of sample weights")->type_name("COLUMN");
-  command.add_option("--test", arguments.test, "Report the error on these rows")->type_name("DATA");
-  command.add_option("--validation", arguments.validation, "Validate on these rows, not on held-out ones")
+  command.add_option("--test", files.test, "Report the error on these rows")->type_name("DATA");
+  command.add_option("--validation", files.validation, "Validate on these rows, not on held-out ones")
       ->type_name("DATA");
-  command.add_option("--centers", arguments.centers, "Candidate centers [the distinct training rows]")
+  command.add_option("--centers", files.centers, "Candidate centers [the distinct training rows]")
       ->type_name("FILE");
+  add_table_options(command, arguments.tables);
+  command.add_option("--weight", arguments.tables.columns.weight, "The column of sample weights")
+      ->type_name("COLUMN");
 }
 
 void add_model_options(CLI::App& command, FitArguments& arguments) {
@@ -243,13 +169,15 @@ void add_fit(CLI::App& app) {
   add_model_options(command, *arguments);
   add_stopping_options(command, arguments->options);
   CLI::Option* centers_of = command
-                                .add_option("--centers-of", arguments->centers_of,
+                                .add_option("--centers-of", arguments->files.centers_of,
                                             "Fit new targets on this model's kernel and centers")
                                 ->type_name("MODEL")
                                 ->group("Model");
-  centers_of->excludes("--centers");
-  for (CLI::Option* option :
-       command.get_options([](CLI::Option* each) { return each->get_group() != "Options"; })) {
+  centers_of->excludes("--centers", "--categorical");
+  for (CLI::Option* option : command.get_options([](CLI::Option* each) {
+         return each->get_group() == "Model" || each->get_group() == "Search" ||
+                each->get_group() == "Stopping";
+       })) {
     constexpr std::array kUsedByRefit{"--centers-of", "--loss", "--ridge", "--no-intercept", "--no-clip"};
     if (std::ranges::count(kUsedByRefit, option->get_name()) == 0) centers_of->excludes(option);
   }

@@ -33,6 +33,12 @@ Report describe_fully(const Model& model) {
                  {"upper", parameters.upper},
                  {"feature_names", parameters.schema.feature_names},
                  {"target_names", parameters.schema.target_names}});
+  for (std::size_t j = 0; const ColumnEncoding& encoding : parameters.schema.encodings) {
+    const std::vector<std::string>& names = parameters.schema.feature_names;
+    const std::string column = names.empty() ? "feature " + std::to_string(j + 1) : names[j];
+    if (!encoding.levels.empty()) report["levels"][column] = encoding.levels;
+    ++j;
+  }
   return report;
 }
 

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/commands.hpp"
+#include "cli/common_options.hpp"
 #include "greedy/greedy.hpp"
 
 namespace {
@@ -23,8 +24,10 @@ int run(int count, char** arguments) {
   greedy::cli::add_fit(app);
   greedy::cli::add_stream(app);
   greedy::cli::add_predict(app);
+  greedy::cli::add_export(app);
   greedy::cli::add_info(app);
   greedy::cli::add_demo(app);
+  for (CLI::App* command : app.get_subcommands({})) greedy::cli::read_integers_as_decimal(*command);
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {

@@ -6,10 +6,11 @@
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
 #include "cli/report.hpp"
+#include "cli/table_options.hpp"
 #include "greedy/greedy.hpp"
-#include "io/columns.hpp"
 #include "io/files.hpp"
-#include "io/table_stream.hpp"
+#include "table/encoder.hpp"
+#include "table/predictions.hpp"
 
 namespace greedy::cli {
 namespace {
@@ -19,6 +20,7 @@ struct PredictArguments {
   std::string data;
   std::optional<std::string> output;
   bool probabilities = false;
+  TableOptions tables;
   CommonOptions common;
 };
 
@@ -35,9 +37,11 @@ void predict_command(const PredictArguments& arguments) {
   if (arguments.probabilities && model.parameters().labels.empty()) {
     throw SettingError("--probabilities needs a model that was fitted with --loss logistic");
   }
-  const Table x =
-      split_columns(read_table(arguments.data), model.parameters().schema, model.features(), model.outputs())
-          .x;
+  const Notify notify = arguments.common.notifier();
+  const Numbers x = Encoder(model, notify)
+                        .features(TableStream(arguments.data,
+                                              arguments.tables.reading_for(model.parameters().schema), notify)
+                                      .read_all());
   std::vector<double> predictions = model.predict(context, x.view());
   if (arguments.probabilities) std::ranges::transform(predictions, predictions.begin(), probability);
 
@@ -57,11 +61,11 @@ void add_predict(CLI::App& app) {
   const auto arguments = std::make_shared<PredictArguments>();
   CLI::App& command = *app.add_subcommand("predict", "Write a model's predictions for a table, as CSV");
   command.add_option("MODEL", arguments->model, "A saved model or checkpoint")->required();
-  command.add_option("DATA", arguments->data, "A CSV file or a .npy array, with or without the target")
-      ->required();
+  command.add_option("DATA", arguments->data, kDataHelp)->required();
   command.add_option("-o,--output", arguments->output, "Where to write [standard output]")->type_name("FILE");
   command.add_flag("--probabilities", arguments->probabilities,
                    "Of a classifier's greater label [its log odds]");
+  add_reading_options(command, arguments->tables.reading);
   add_common_options(command, arguments->common);
   command.callback([arguments] { predict_command(*arguments); });
 }

@@ -44,6 +44,7 @@ Report describe(const Model& model) {
     report["target"] = fmt::to_string(fmt::join(targets, ", "));
   }
   if (!parameters.labels.empty()) report["labels"] = parameters.labels;
+  if (!parameters.schema.classes.empty()) report["labels"] = parameters.schema.classes;
   if (!parameters.metric.empty())
     report["metric_dimensions"] = std::ssize(parameters.metric) / model.features();
   report["standardized"] = std::ranges::any_of(parameters.scale, [](double scale) { return scale != 1; });

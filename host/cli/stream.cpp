@@ -11,12 +11,14 @@
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
-#include "cli/progress.hpp"
 #include "cli/report.hpp"
+#include "cli/table_options.hpp"
+#include "frontend/progress.hpp"
 #include "greedy/greedy.hpp"
-#include "io/columns.hpp"
 #include "io/files.hpp"
-#include "io/table_stream.hpp"
+#include "table/encoder.hpp"
+#include "table/predictions.hpp"
+#include "table/warm_up.hpp"
 
 namespace greedy::cli {
 namespace {
@@ -32,31 +34,20 @@ struct StreamArguments {
   std::optional<std::string> resume;
   std::optional<std::string> predictions;
   std::optional<std::string> landmarks;
-  std::vector<std::string> targets;
+  TableOptions tables;
   OnlineMethod method{};
-  KernelArguments kernel;
+  frontend::KernelArguments kernel;
   std::string drift = "auto";
   Ftl options;
   bool sets_learner = false;
   CommonOptions common;
 };
 
-OnlineOptions for_method(const Ftl& options, OnlineMethod method) {
-  switch (method) {
-    case OnlineMethod::sokr: return options.as<OnlineMethod::sokr>();
-    case OnlineMethod::fokr: return options.as<OnlineMethod::fokr>();
-    case OnlineMethod::nogd: return options.as<OnlineMethod::nogd>();
-    case OnlineMethod::sketched_ftl: return options.as<OnlineMethod::sketched_ftl>();
-    case OnlineMethod::ftl: break;
-  }
-  return options;
-}
-
 /// Up to the first bad one.
-Index count_rows(const std::string& path) {
+Index count_rows(const StreamArguments& arguments) {
   Index rows = 0;
   try {
-    TableStream stream(path);
+    TableStream stream(arguments.data, arguments.tables.reading, [](const std::string&) {});
     while (const std::optional<Table> table = stream.next()) rows += table->rows();
   } catch (const FileError&) {
     return std::max<Index>(rows, 1);
@@ -64,26 +55,24 @@ Index count_rows(const std::string& path) {
   return rows;
 }
 
-OnlineRegressor create_learner(Context& context, const StreamArguments& arguments, const TableSchema& schema,
-                               Index features, Index outputs) {
+OnlineRegressor create_learner(Context& context, const StreamArguments& arguments, Encoder& encoder) {
   Ftl options = arguments.options;
-  options.kernel =
-      arguments.kernel.make(arguments.kernel.has_width() ? KernelFamily::gaussian : KernelFamily::multiscale);
-  options.outputs = outputs;
+  options.kernel = arguments.kernel.for_stream();
+  options.outputs = encoder.outputs();
   options.seed = arguments.common.seed;
   if (arguments.drift != "auto") options.drift = std::strtod(arguments.drift.c_str(), nullptr);
   if (options.published && !options.step && !options.expected_rows &&
       std::filesystem::is_regular_file(arguments.data)) {
-    options.expected_rows = count_rows(arguments.data);
+    options.expected_rows = count_rows(arguments);
   }
-  std::optional<Table> landmarks;
+  Numbers landmarks;
   if (arguments.landmarks) {
-    landmarks = split_columns(read_table(*arguments.landmarks), schema, features, outputs).x;
-    options.landmarks = landmarks->view();
+    const ReadOptions reading = arguments.tables.reading_for(encoder.schema());
+    landmarks =
+        encoder.features(TableStream(*arguments.landmarks, reading, arguments.common.notifier()).read_all());
+    options.landmarks = landmarks.view();
   }
-  OnlineRegressor learner(context, features, for_method(options, arguments.method));
-  learner.set_schema(schema);
-  return learner;
+  return {context, encoder.feature_count(), frontend::for_method(options, arguments.method)};
 }
 
 OnlineState settings_of(const OnlineRegressor& learner) {
@@ -96,9 +85,12 @@ class StreamRun {
  public:
   explicit StreamRun(const StreamArguments& arguments)
       : arguments_(arguments), context_(arguments.common.context), display_(arguments.common.quiet) {
-    if (!arguments.resume) return;
+    if (!arguments.resume) {
+      warm_up_.emplace(arguments.tables.columns, notify_);
+      return;
+    }
     learner_ = resume(context_, *arguments.resume);
-    schema_ = learner_->snapshot().parameters().schema;
+    encoder_.emplace(learner_->snapshot(), notify_);
     if (arguments.sets_learner) check_same_settings();
   }
 
@@ -106,11 +98,7 @@ class StreamRun {
   void run() {
     std::exception_ptr failure;
     try {
-      TableStream stream(arguments_.data, InterruptGuard::interrupted);
-      while (const std::optional<Table> table = stream.next()) learn(*table);
-      if (rows_ == 0 && !InterruptGuard::interrupted()) {
-        throw FileError(arguments_.data + ": it has no rows of data");
-      }
+      read();
     } catch (const Error&) {
       failure = std::current_exception();
     }
@@ -123,7 +111,10 @@ class StreamRun {
       }
     }
     if (failure) std::rethrow_exception(failure);
-    if (rows_ == 0) throw Error("interrupted before the first row");
+    if (rows_ == 0 && InterruptGuard::interrupted()) throw Error("interrupted before the first row");
+    if (rows_ == 0) throw FileError(arguments_.data + ": it has no rows of data with a target");
+    if (unlabeled_ > 0)
+      notify_(fmt::format("Rows without a target were predicted but not learned: {}.", unlabeled_));
     report();
   }
 
@@ -135,8 +126,7 @@ class StreamRun {
     if (asked.options.published && !asked.options.step && !asked.options.expected_rows) {
       asked.options.step = saved["settings.step"][0];
     }
-    OnlineState given =
-        settings_of(create_learner(context_, asked, schema_, learner_->features(), learner_->outputs()));
+    OnlineState given = settings_of(create_learner(context_, asked, *encoder_));
     if (given == saved) return;
     std::erase_if(given, [&](const auto& entry) { return saved[entry.first] == entry.second; });
     throw SettingError(
@@ -144,48 +134,100 @@ class StreamRun {
                     given.empty() ? "" : " (" + given.begin()->first + ")"));
   }
 
-  void begin(const Table& table) {
-    if (table.starts_with_column_numbers()) arguments_.common.notice(kCountingRowNotice);
-    if (!learner_) {
-      schema_ = describe_columns(table, arguments_.targets);
-      const Index outputs = std::ssize(schema_.target_positions);
-      const Clock::time_point start = Clock::now();
-      learner_ = create_learner(context_, arguments_, schema_, table.columns - outputs, outputs);
-      learning_ += Clock::now() - start;
-    } else if (!arguments_.targets.empty()) {
-      const TableSchema named = describe_columns(table, arguments_.targets);
-      const bool by_name = !named.target_names.empty() && !schema_.target_names.empty();
-      if (by_name ? named.target_names != schema_.target_names
-                  : named.target_positions != schema_.target_positions) {
-        throw SettingError("--target differs from the checkpoint's");
+  void check_same_columns(const Table& table) const {
+    const ColumnChoices& choices = arguments_.tables.columns;
+    const Columns columns = encoder_->match(table);
+    const std::vector<ColumnEncoding>& encodings = encoder_->schema().encodings;
+    const auto feature_of = [&](const std::string& column) -> std::size_t {
+      return std::ranges::find(columns.features, locate_column(table, column)) - columns.features.begin();
+    };
+    const auto is_left_out = [&](const std::string& column) {
+      return feature_of(column) == columns.features.size();
+    };
+    const auto has_levels = [&](const std::string& column) {
+      return feature_of(column) < encodings.size() && !encodings[feature_of(column)].levels.empty();
+    };
+    const auto require = [](bool is_same, const std::string& flag) {
+      if (!is_same) throw SettingError(flag + " differs from the checkpoint's");
+    };
+    require(choices.targets.empty() || choose_targets(table, choices).target_positions == columns.targets,
+            "--target");
+    require(std::ranges::all_of(choices.ignored, is_left_out), "--ignore");
+    require(std::ranges::all_of(choices.categorical, has_levels), "--categorical");
+  }
+
+  void read() {
+    const ReadOptions reading = arguments_.tables.reading_for(encoder_ ? encoder_->schema() : TableSchema{});
+    TableStream stream(arguments_.data, reading, notify_, InterruptGuard::interrupted);
+    try {
+      for (bool first = true; const std::optional<Table> table = stream.next(); first = false) {
+        if (first && arguments_.resume) check_same_columns(*table);
+        warm_up_ ? learn_early(warm_up_->admit(*table)) : learn(*table);
       }
+    } catch (const FileError&) {
+      if (warm_up_) learn_early(warm_up_->flush());
+      throw;
     }
+    if (warm_up_) learn_early(warm_up_->flush());
+  }
+
+  /// Rows of the warm-up, during which the schema's fill values still change.
+  void learn_early(const Table& table) {
+    if (table.rows() == 0) return;
+    TableSchema schema = warm_up_->schema();
+    schema.missing_markers = arguments_.tables.reading.missing_markers;
+    encoder_.emplace(std::move(schema), notify_);
+    if (warm_up_->is_complete()) warm_up_.reset();
+    if (!learner_) {
+      const Clock::time_point start = Clock::now();
+      learner_ = create_learner(context_, arguments_, *encoder_);
+      learning_ += Clock::now() - start;
+    }
+    learner_->set_schema(encoder_->schema());
+    learn(table);
   }
 
   void learn(const Table& table) {
-    if (rows_ == 0) {
-      begin(table);
+    if (rows_ == 0)
       watches_coverage_ = learner_->snapshot().parameters().kernel.family != KernelFamily::polynomial;
-    }
-    const Dataset rows = split_columns(table, schema_, learner_->features(), learner_->outputs());
-    if (!rows.y) throw DataError(table.source + " lacks the target column");
-
-    // Short pieces keep Ctrl-C prompt. One with a bad row is refused whole, and then taken row by row.
+    // Short pieces keep Ctrl-C prompt, though rows that have waited for the warm-up are learned whatever
+    // comes. A piece with a bad row is refused whole, and then taken row by row.
     Index piece = 1024;
-    for (Index first = 0; first < table.rows() && !InterruptGuard::interrupted();) {
-      const Index count = std::min(piece, table.rows() - first);
+    for (Index first = 0; first < table.rows() && (first == 0 || !InterruptGuard::interrupted());) {
+      const Index before = rows_ + unlabeled_;
       try {
-        learn(rows.x.view().row_range(first, count), rows.y->view().row_range(first, count));
-        first += count;
-      } catch (const DataError& error) {
-        if (std::exchange(piece, 1) > 1) continue;
-        const std::string_view cause = error.what();
-        throw DataError(fmt::format("{}: data row {}: {}", table.source, rows_ + 1,
-                                    cause.substr(0, cause.find(", at row"))));
+        learn_piece(table.slice(first, std::min(piece, table.rows() - first)));
+      } catch (const DataError&) {
+        if (std::exchange(piece, 1) == 1) throw;
       }
+      first += rows_ + unlabeled_ - before;
     }
     display_.show(std::chrono::duration<double>(Clock::now() - started_).count(),
                   [&] { return fmt::format("{} rows  mean loss {:.4g}", rows_, mean_loss()); });
+  }
+
+  void learn_piece(const Table& table) {
+    const Numbers x = encoder_->features(table);
+    const Numbers y = encoder_->targets(table);
+    for (Index first = 0; first < table.rows();) try {
+        const auto missing = std::find_if(y.values.begin() + first * y.columns, y.values.end(),
+                                          [](double value) { return std::isnan(value); });
+        const Index labeled = (missing - y.values.begin()) / y.columns - first;
+        labeled > 0 ? learn(x.view().row_range(first, labeled), y.view().row_range(first, labeled))
+                    : predict(x.view().row_range(first, 1));
+        first += std::max<Index>(labeled, 1);
+      } catch (const DataError& error) {
+        const std::string_view cause = error.what();
+        throw DataError(fmt::format("{}: {} {}: {}", table.source, table.row_noun(), table.lines[first],
+                                    cause.substr(0, cause.find(", at row"))));
+      }
+  }
+
+  void predict(View x) {
+    predictions_.resize(learner_->outputs());
+    learner_->predict(x, MutableView(predictions_).transposed());
+    ++unlabeled_;
+    if (arguments_.predictions) write_predictions();
   }
 
   void learn(View x, View y) {
@@ -215,7 +257,7 @@ class StreamRun {
       const bool standard = path == "-" || is_standard_output(path);
       if (!standard) file_.open(path);
       out_ = standard ? &std::cout : &file_;
-      text.insert(0, prediction_header(schema_, learner_->outputs()));
+      text.insert(0, prediction_header(encoder_->schema(), learner_->outputs()));
     }
     if (!(*out_ << text << std::flush)) {
       throw FileError("cannot write the predictions to " + *arguments_.predictions);
@@ -236,13 +278,16 @@ class StreamRun {
 
   const StreamArguments& arguments_;
   Context context_;
-  ProgressDisplay display_;
+  frontend::ProgressDisplay display_;
+  Notify notify_ = arguments_.common.notifier();
+  std::optional<SchemaWarmUp> warm_up_;
   std::optional<OnlineRegressor> learner_;
-  TableSchema schema_;
+  std::optional<Encoder> encoder_;
   std::vector<double> predictions_;
   std::ofstream file_;
   std::ostream* out_ = nullptr;
   Index rows_ = 0;
+  Index unlabeled_ = 0;
   double loss_ = 0;
   bool watches_coverage_ = false;
   Clock::time_point started_ = Clock::now();
@@ -293,18 +338,13 @@ void add_stream(CLI::App& app) {
   const auto arguments = std::make_shared<StreamArguments>();
   CLI::App& command =
       *app.add_subcommand("stream", "Learn from a stream, predicting each row before its target");
-  command.add_option("DATA", arguments->data, "A CSV file, a .npy array, or - for standard input")
-      ->required();
+  command.add_option("DATA", arguments->data, kDataHelp)->required();
   command.add_option("-o,--output", arguments->output, "Where to save a checkpoint")->type_name("CHECKPOINT");
   command.add_option("--resume", arguments->resume, "Go on from this checkpoint")->type_name("CHECKPOINT");
   command
       .add_option("--predictions", arguments->predictions, "Write them as rows arrive; - is standard output")
       ->type_name("FILE");
-  command
-      .add_option("--target", arguments->targets,
-                  "A name, or a number from 1; may be repeated [the last column]")
-      ->type_name("COLUMN")
-      ->allow_extra_args(false);
+  add_table_options(command, arguments->tables);
   add_learner_options(command, *arguments);
   add_common_options(command, arguments->common);
   command.callback([arguments, &command] {

@@ -68,7 +68,7 @@ class Grower {
       const Index count = std::min(step_size(selection_.size()), capacity_ - selection_.size());
       const Index added = selection_.step(count);
       poor_steps_ = 4 * added <= count ? poor_steps_ + 1 : 0;
-      if (added > 0) task_.monitor.report(history_.emplace_back(measure()));
+      if (added > 0) task_.report(history_.emplace_back(measure()));
     }
     return result(*reason);
   }

@@ -91,7 +91,7 @@ class HeldOutPilot final : public Pilot {
         gain_step = steps;
         gain_error = errors.scaled_square;
       }
-      return task_.monitor.report(iteration) && steps - gain_step < kPatience;
+      return task_.report(iteration) && steps - gain_step < kPatience;
     });
     return best;
   }
@@ -174,7 +174,7 @@ class EvidencePilot final : public Pilot {
       best = {deformation.candidate(), deviance(found.value)};
       path.push_back(best.deviance);
       Iteration iteration{std::ssize(path), 0, mean_errors_.rmse};  // The model so far is the mean.
-      return task_.monitor.report(iteration) && is_promising(path, budget, to_beat);
+      return task_.report(iteration) && is_promising(path, budget, to_beat);
     });
     return best;
   }

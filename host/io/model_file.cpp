@@ -10,6 +10,14 @@
 #include "io/safetensors.hpp"
 
 namespace greedy {
+
+// NOLINTBEGIN(readability-identifier-naming)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnEncoding, levels, fill)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableSchema, feature_names, target_names, target_positions,
+                                                unused_positions, encodings, missing_markers, classes,
+                                                classes_are_numbers)
+// NOLINTEND(readability-identifier-naming)
+
 namespace {
 
 using Json = nlohmann::json;
@@ -37,18 +45,9 @@ Kernel decode_kernel(const Json& json) {
 }
 
 std::string encode_schema(const TableSchema& schema) try {
-  return Json{{"feature_names", schema.feature_names},
-              {"target_names", schema.target_names},
-              {"target_positions", schema.target_positions},
-              {"unused_positions", schema.unused_positions}}
-      .dump();
+  return Json(schema).dump();
 } catch (const Json::type_error&) {
-  throw DataError("a column name of the model is not valid UTF-8");
-}
-
-TableSchema decode_schema(const Json& json) {
-  return {json.at("feature_names"), json.at("target_names"), json.at("target_positions"),
-          json.value("unused_positions", std::vector<Index>{})};
+  throw DataError("a column name or level of the model is not valid UTF-8");
 }
 
 void check_format(std::map<std::string, std::string> metadata) {
@@ -71,7 +70,7 @@ Model decode_model(Archive& archive) {
                 .intercept = take("intercept"),
                 .lower = take("lower"),
                 .upper = take("upper"),
-                .schema = decode_schema(Json::parse(archive.metadata["schema"])),
+                .schema = Json::parse(archive.metadata["schema"]).get<TableSchema>(),
                 .labels = take("labels")});
 }
 
@@ -96,12 +95,11 @@ Archive encode_model(const Model& model) {
   return archive;
 }
 
-/// Returns decode(archive), and puts the file's name on any error.
+/// Returns decode(archive), and puts the source's name on any error.
 template <class Decode>
-auto read_archive(const std::filesystem::path& path, Decode decode) {
-  const std::string bytes = read_file(path);
+auto read_archive(std::string_view bytes, const std::string& source, Decode decode) {
   const auto refusal = [&](const char* cause) {
-    return FileError(fmt::format("cannot load {}: {}", path.string(), cause));
+    return FileError(fmt::format("cannot load {}: {}", source, cause));
   };
   try {
     check_format(decode_metadata(bytes));
@@ -116,33 +114,56 @@ auto read_archive(const std::filesystem::path& path, Decode decode) {
   }
 }
 
-}  // namespace
-
-void save(const Model& model, const std::filesystem::path& path) {
-  replace_file(path, encode_archive(encode_model(model)));
-}
-
-Model load(const std::filesystem::path& path) { return read_archive(path, decode_model); }
-
-void save(const OnlineRegressor& learner, const std::filesystem::path& path) {
-  Archive archive = encode_model(learner.snapshot());
-  for (auto& [key, values] : learner.state()) {
-    archive.tensors[kStatePrefix + key] = {{std::ssize(values)}, std::move(values)};
+OnlineState take_state(Archive& archive) {
+  OnlineState state;
+  for (auto& [key, tensor] : archive.tensors) {
+    if (key.starts_with(kStatePrefix)) state[key.substr(kStatePrefix.size())] = std::move(tensor.values);
   }
-  replace_file(path, encode_archive(archive));
+  return state;
 }
 
-OnlineRegressor resume(Context& context, const std::filesystem::path& path) {
-  return read_archive(path, [&](Archive& archive) {
-    OnlineState state;
-    for (auto& [key, tensor] : archive.tensors) {
-      if (key.starts_with(kStatePrefix)) state[key.substr(kStatePrefix.size())] = std::move(tensor.values);
-    }
+OnlineRegressor read_learner(Context& context, std::string_view bytes, const std::string& source) {
+  return read_archive(bytes, source, [&](Archive& archive) {
+    const OnlineState state = take_state(archive);
     if (state.empty()) throw FileError("it is a model, not the checkpoint of an online learner");
     OnlineRegressor learner(context, state);
     learner.set_schema(decode_model(archive).parameters().schema);
     return learner;
   });
+}
+
+}  // namespace
+
+std::string to_bytes(const Model& model) { return encode_archive(encode_model(model)); }
+
+void save(const Model& model, const std::filesystem::path& path) { replace_file(path, to_bytes(model)); }
+
+Model load_bytes(std::string_view bytes) { return read_archive(bytes, "the model", decode_model); }
+
+Model load(const std::filesystem::path& path) { return read_archive(read_file(path), path, decode_model); }
+
+std::string to_bytes(const OnlineRegressor& learner) {
+  Archive archive = encode_model(learner.snapshot());
+  for (auto& [key, values] : learner.state()) {
+    archive.tensors[kStatePrefix + key] = {{std::ssize(values)}, std::move(values)};
+  }
+  return encode_archive(archive);
+}
+
+void save(const OnlineRegressor& learner, const std::filesystem::path& path) {
+  replace_file(path, to_bytes(learner));
+}
+
+OnlineRegressor resume_bytes(Context& context, std::string_view bytes) {
+  return read_learner(context, bytes, "the checkpoint");
+}
+
+OnlineRegressor resume(Context& context, const std::filesystem::path& path) {
+  return read_learner(context, read_file(path), path);
+}
+
+bool is_checkpoint(const std::filesystem::path& path) {
+  return read_archive(read_file(path), path, [](Archive& archive) { return !take_state(archive).empty(); });
 }
 
 }  // namespace greedy

@@ -19,6 +19,7 @@ void for_each_block(Backend& backend, const Pairs<T>& pairs, Use use) {
   const Buffer<T> room(backend, height, width);
   for (Index row = 0; row < pairs.x.rows(); row += height) {
     for (Index column = 0; column < pairs.z.rows(); column += width) {
+      backend.check_interrupt();
       const Index rows = std::min(height, pairs.x.rows() - row);
       const Index columns = std::min(width, pairs.z.rows() - column);
       const Matrix<T> values = room.head(rows).column_range(0, columns);

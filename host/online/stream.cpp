@@ -41,6 +41,7 @@ Stream::Stream(Backend& backend, const OnlineSettings& settings, Buffer<double> 
 
 void Stream::learn(View x, View y, std::optional<MutableView> predictions) {
   for (Index first = warm_up_ ? warm_up(x, y, predictions) : 0; first < x.rows;) {
+    if (learned_ >= WarmUp::kRows) backend_.check_interrupt();  // The warm-up's rows must not be dropped.
     first += learn_batch(from_row(x, first), from_row(y, first),
                          predictions ? std::optional(from_row(*predictions, first)) : std::nullopt);
   }
@@ -103,6 +104,7 @@ void Stream::predict(View x, MutableView predictions) {
     return copy(backend_, View(warm_up_->mean().data(), x.rows, settings_.outputs, 0, 1), predictions);
   }
   for (Index first = 0; first < x.rows; first += mapped_) {
+    backend_.check_interrupt();
     const Matrix<double> staged = stage(from_row(x, first));
     mapped_ = staged.rows();
     const Matrix<double> phi = phi_.column_range(0, mapped_);

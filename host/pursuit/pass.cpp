@@ -96,7 +96,7 @@ Pass run_pass(const Task& task, const Problem& problem, const ScaledKernel& kern
       validation->follow(*update, f.terms());
       iteration.validation_rmse = validation->errors().rmse;
     }
-    if (!task.monitor.report(iteration)) reason = StopReason::cancelled;
+    if (!task.report(iteration)) reason = StopReason::cancelled;
   }
 
   Pass pass{.kernel = kernel,

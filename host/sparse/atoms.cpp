@@ -42,7 +42,7 @@ double largest_overlap(Backend& backend, const UnitColumns& atoms) {
     largest =
         std::max(largest, backend.reduce(tile.rows(), reductions::Overlap{tile, tile.columns()}).largest);
   }
-  return std::min(largest, 1.0);
+  return largest > 1 - 1e-13 ? 1 : largest;  // A repeated atom, up to rounding.
 }
 
 }  // namespace greedy

@@ -133,7 +133,8 @@ bool Coder::gram_pays(Index signals) const {
                 problem_.tolerance > 0 ? kUsualSteps : problem_.max_iterations});
   const double spared = static_cast<double>(steps) * static_cast<double>(signals + 8);
   return 2 * spared > static_cast<double>(problem_.atoms) &&
-         2 * buffer_bytes<double>(problem_.atoms, problem_.atoms) <
+         2 * buffer_bytes<double>(problem_.atoms, problem_.atoms) +
+                 bytes_per_signal(problem_, kStepsPerCall) <
              static_cast<double>(backend_.available_bytes());
 }
 
@@ -154,6 +155,7 @@ void Coder::code(const UnitColumns& signals, std::span<SparseCode> codes) {
   const double operations =
       static_cast<double>(steps_per_call_) * static_cast<double>(problem_.rows + problem_.atoms);
   for (bool begins = true, running = true; running; begins = false) {
+    backend_.check_interrupt();
     if (gram_.rows() == 0) correlate(room_.products);
     backend_.run_each(count, operations, routines::AdvanceSignal{problem_, state, steps_per_call_, begins});
     running = read_progress(codes);

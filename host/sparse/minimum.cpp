@@ -13,7 +13,9 @@ namespace {
 
 /// A gradient this small, relative to the first, is rounding.
 constexpr double kVanishedGradient = 1e-14;
+constexpr double kBottomless = -1e200;
 
+/// The objective over its largest slope at the origin, so that squares of its gradient stay in range.
 class CallersLoss final : public ConvexLoss {
  public:
   CallersLoss(Backend& backend, const ConvexObjective& objective)
@@ -21,8 +23,16 @@ class CallersLoss final : public ConvexLoss {
 
   Tally evaluate(Index /*output*/, Vector<const double> values, Vector<double> descent) override {
     std::vector<double> gradient(values.rows());
-    Tally sums{objective_(download(backend_, values), gradient), 0, 0};
+    const double value = objective_(download(backend_, values), gradient);
+    if (unit_ == 0) {
+      const double steepest =
+          std::abs(std::ranges::max(gradient, {}, [](double entry) { return std::abs(entry); }));
+      unit_ = std::isnormal(steepest) ? std::ldexp(1.0, std::ilogb(steepest)) : 1;
+    }
+    Tally sums{value / unit_, 0, 0};
+    if (sums.first < kBottomless && std::isfinite(value)) throw DataError("the objective has no lower bound");
     for (double& entry : gradient) {
+      entry /= unit_;
       sums.add({0, entry * entry, std::abs(entry)});
       entry = -entry;
     }
@@ -31,9 +41,12 @@ class CallersLoss final : public ConvexLoss {
     return sums;
   }
 
+  [[nodiscard]] double unit() const { return unit_; }
+
  private:
   Backend& backend_;
   const ConvexObjective& objective_;
+  double unit_ = 0;
 };
 
 std::optional<StopReason> reason_to_stop(const SparseMinimum& so_far, Index atoms,
@@ -69,8 +82,8 @@ SparseMinimum find_minimum(Backend& backend, UnitColumns atoms, const ConvexObje
   SparseMinimum minimum;
   std::optional<StopReason> reason;
   while (!reason) {
-    minimum.objectives.push_back(f.objective());
-    minimum.residual_norms.push_back(f.residual_norm());
+    minimum.objectives.push_back(f.objective() * loss.unit());
+    minimum.residual_norms.push_back(f.residual_norm() * loss.unit());
     reason = reason_to_stop(minimum, f.terms().size(), settings);
     const Index room = options.max_atoms ? *options.max_atoms - f.terms().size() : settings.atoms_per_step;
     if (!reason && !pursuit.step(std::min(settings.atoms_per_step, room))) reason = StopReason::exhausted;

@@ -137,6 +137,7 @@ void Rows::for_each_batch_of(const RowViews& views, const std::function<void(con
   const bool skips = views.weights && !present_.empty();
   const Index total = skips ? count() : views.x.rows;
   for (Index first = 0; first < total; first += batch) {
+    backend_.check_interrupt();
     const Index rows = std::min(batch, total - first);
     if (skips) {
       use(load(views, {present_.begin() + first, present_.begin() + first + rows}));

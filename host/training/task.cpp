@@ -8,6 +8,11 @@
 
 namespace greedy {
 
+bool Task::report(Iteration& iteration) const {
+  backend.check_interrupt();
+  return monitor.report(iteration);
+}
+
 void Task::check_labels() const {
   const TargetScale& scale = rows.scale();
   const auto refuse = [&](Index output, const std::string& problem) {

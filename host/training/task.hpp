@@ -17,6 +17,8 @@ struct Task {
 
   /// Throws `DataError` unless each output has two values, in the training and validation rows together.
   void check_labels() const;
+  /// Returns false once the caller has cancelled.
+  bool report(Iteration& iteration) const;
   /// One for each output.
   [[nodiscard]] std::vector<RowLoss> losses() const;
   /// What turns an expansion's values into predictions. It is the targets' scale, unless they are labels.

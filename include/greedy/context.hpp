@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,9 @@ struct ContextOptions {
   /// The `cudaStream_t` on which all GPU work is queued, behind whatever the caller queued there.
   /// Default: the legacy default stream. Every call waits for its own work before it returns.
   void* stream = nullptr;
+  /// Called on the calling thread between the pieces of a long call. To abandon the call, throw: the
+  /// exception passes through, and a learner or sketch keeps the rows that it has taken in so far.
+  std::function<void()> check_interrupt{};
 };
 
 class Backends;

@@ -42,6 +42,9 @@ class GREEDY_API FrequentDirections {
 
   /// Makes this a sketch of both streams. The other must have the same columns and sketch size.
   void merge(const FrequentDirections& other);
+  /// The same with the other's `sketch()` and `error_bound()`. Merging into a new sketch restores a saved
+  /// one.
+  void merge(View rows, double error_bound);
 
   [[nodiscard]] Index columns() const;
   [[nodiscard]] Index sketch_size() const;

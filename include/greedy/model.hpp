@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "greedy/context.hpp"
@@ -12,12 +13,28 @@
 
 namespace greedy {
 
-/// The columns of the table that a model was fitted on. All empty if it was fitted on arrays.
+/// How one column of a table becomes features.
+struct ColumnEncoding {
+  /// If there are any, the column is one feature per level: 1 where the cell holds that level, and 0
+  /// elsewhere.
+  std::vector<std::string> levels{};
+  double fill = 0;  ///< Otherwise it is one feature, and a missing cell takes this value.
+
+  bool operator==(const ColumnEncoding&) const = default;
+};
+
+/// The table that a model was fitted on. All empty if it was fitted on arrays.
 struct TableSchema {
-  std::vector<std::string> feature_names{};  ///< Empty if the table had no header.
+  std::vector<std::string> feature_names{};  ///< One per feature column. Empty if the table had no header.
   std::vector<std::string> target_names{};   ///< Empty if the table had no header.
   std::vector<Index> target_positions{};     ///< Counted from 0.
   std::vector<Index> unused_positions{};     ///< Of columns that are neither, such as weights.
+  /// One per feature column. If there are none, each is one feature and no cell may be missing.
+  std::vector<ColumnEncoding> encodings{};
+  std::vector<std::string> missing_markers{};  ///< Besides the usual ones.
+  /// A classifier's classes, where `labels` cannot tell them: two for one output, or else one per output.
+  std::vector<std::string> classes{};
+  bool classes_are_numbers = false;
 
   bool operator==(const TableSchema&) const = default;
 };
@@ -57,6 +74,7 @@ class GREEDY_API Model {
   [[nodiscard]] Index features() const { return std::ssize(parameters_.scale); }
   [[nodiscard]] Index outputs() const { return std::ssize(parameters_.intercept); }
   [[nodiscard]] Index center_count() const { return std::ssize(parameters_.centers) / features(); }
+  [[nodiscard]] Model with_schema(TableSchema schema) const;
 
   /// Writes the predictions for `queries` (rows x features) to `out` (rows x outputs). Computes in double,
   /// in batches that fit the memory budget.
@@ -85,5 +103,13 @@ GREEDY_API void save(const Model& model, const std::filesystem::path& path);
 
 /// Throws `FileError` if the file is cut short, altered, or from a later version of the library.
 GREEDY_API Model load(const std::filesystem::path& path);
+
+/// The same two, with the file's content in memory.
+GREEDY_API std::string to_bytes(const Model& model);
+GREEDY_API Model load_bytes(std::string_view bytes);
+
+/// A C99 header with `<prefix>_predict` and `<prefix>_jacobian`, which need only libm and allocate nothing.
+/// Throws `SettingError` unless the prefix is an identifier.
+GREEDY_API std::string to_c_header(const Model& model, std::string_view prefix = "model");
 
 }  // namespace greedy

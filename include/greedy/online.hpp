@@ -126,6 +126,11 @@ class GREEDY_API OnlineRegressor {
 GREEDY_API void save(const OnlineRegressor& learner, const std::filesystem::path& path);
 GREEDY_API OnlineRegressor resume(Context& context, const std::filesystem::path& path);
 
+/// The same two, with the file's content in memory.
+GREEDY_API std::string to_bytes(const OnlineRegressor& learner);
+GREEDY_API OnlineRegressor resume_bytes(Context& context, std::string_view bytes);
+GREEDY_API bool is_checkpoint(const std::filesystem::path& path);
+
 GREEDY_API const char* name(OnlineMethod method);
 GREEDY_API const char* name(FeatureMap map);
 

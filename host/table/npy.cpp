@@ -11,7 +11,7 @@
 #include <regex>
 
 #include "greedy/error.hpp"
-#include "io/table_parser.hpp"
+#include "table/table_parser.hpp"
 
 namespace greedy {
 namespace {
@@ -59,6 +59,8 @@ std::smatch find(const std::string& header, const char* pattern, const char* com
 
 class NpyParser final : public TableParser {
  public:
+  NpyParser() { table_.format = TableFormat::npy; }
+
   void feed(std::string_view bytes) override {
     pending_ += bytes;
     if (read_ == nullptr) {
@@ -67,20 +69,20 @@ class NpyParser final : public TableParser {
       parse_header(*header);
     }
     // An array that is stored by columns has no whole row until its end.
-    if (by_columns_ || table.columns == 0) return;
-    const Index rows = std::min(std::ssize(pending_) / element_bytes_ / table.columns, rows_ - taken_);
-    take_rows(rows, table.columns, 1);
-    pending_.erase(0, rows * table.columns * element_bytes_);
+    if (by_columns_ || table_.columns == 0) return;
+    const Index rows = std::min(std::ssize(pending_) / element_bytes_ / table_.columns, rows_ - taken_);
+    take_rows(rows, table_.columns, 1);
+    pending_.erase(0, rows * table_.columns * element_bytes_);
   }
 
   void finish() override {
     if (read_ == nullptr) throw FileError("it is cut short");
-    const double row_bytes = static_cast<double>(table.columns) * static_cast<double>(element_bytes_);
+    const double row_bytes = static_cast<double>(table_.columns) * static_cast<double>(element_bytes_);
     const double needed = static_cast<double>(rows_) * row_bytes;
     const double present = static_cast<double>(taken_) * row_bytes + static_cast<double>(pending_.size());
     if (needed != present) {
       throw FileError(fmt::format("a {} x {} array needs {:.0f} bytes, but it has {:.0f}", rows_,
-                                  table.columns, needed, present));
+                                  table_.columns, needed, present));
     }
     if (!pending_.empty()) take_rows(rows_, 1, rows_);
   }
@@ -99,21 +101,22 @@ class NpyParser final : public TableParser {
     big_endian_ = type[1] == ">";
     by_columns_ = order[1] == "True";
     rows_ = std::stoll(shape[1]);
-    table.columns = shape[2].matched ? std::stoll(shape[2]) : 1;
+    table_.columns = shape[2].matched ? std::stoll(shape[2]) : 1;
   }
 
   void take_rows(Index rows, Index row_stride, Index column_stride) {
     for (Index i = 0; i < rows; ++i, ++taken_) {
-      for (Index j = 0; j < table.columns; ++j) {
+      for (Index j = 0; j < table_.columns; ++j) {
         const double value =
             read_(&pending_[element_bytes_ * (i * row_stride + j * column_stride)], big_endian_);
-        if (!std::isfinite(value)) {
-          table.values.resize(table.values.size() - j);
+        if (std::isinf(value)) {
+          table_.values.resize(table_.values.size() - j);
           throw FileError(
               fmt::format("row {}, column {}: {} is not a finite number", taken_ + 1, j + 1, value));
         }
-        table.values.push_back(value);
+        table_.values.push_back(value);
       }
+      table_.lines.push_back(taken_ + 1);
     }
   }
 

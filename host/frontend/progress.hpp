@@ -2,15 +2,21 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "greedy/fit.hpp"
 
-namespace greedy::cli {
+namespace greedy::frontend {
 
-/// Shows progress on standard error: in place on a terminal, and as an occasional line elsewhere.
+/// Shows progress in place on a terminal, and as an occasional line elsewhere.
 class ProgressDisplay {
  public:
+  using Write = std::function<void(const std::string&)>;
+
+  /// On standard error.
   explicit ProgressDisplay(bool quiet);
+  /// `write` must not throw.
+  ProgressDisplay(Write write, bool on_terminal) : write_(std::move(write)), on_terminal_(on_terminal) {}
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { clear(); }
@@ -22,9 +28,9 @@ class ProgressDisplay {
   void clear() const;
 
  private:
-  bool quiet_;
+  Write write_;  ///< Empty if it is quiet.
   bool on_terminal_;
   double last_shown_ = 0;
 };
 
-}  // namespace greedy::cli
+}  // namespace greedy::frontend

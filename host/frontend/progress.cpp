@@ -1,21 +1,23 @@
-#include "cli/progress.hpp"
+#include "frontend/progress.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-namespace greedy::cli {
+namespace greedy::frontend {
 
-ProgressDisplay::ProgressDisplay(bool quiet) : quiet_(quiet), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressDisplay::ProgressDisplay(bool quiet) : on_terminal_(isatty(STDERR_FILENO) != 0) {
+  if (!quiet) write_ = [](const std::string& text) { std::fputs(text.c_str(), stderr); };
+}
 
 void ProgressDisplay::clear() const {
-  if (on_terminal_ && last_shown_ > 0) std::fputs("\r\033[K", stderr);
+  if (on_terminal_ && last_shown_ > 0) write_("\r\033[K");
 }
 
 void ProgressDisplay::show(double seconds, const std::function<std::string()>& describe) {
-  if (quiet_ || seconds - last_shown_ < (on_terminal_ ? 0.1 : 5)) return;
+  if (!write_ || seconds - last_shown_ < (on_terminal_ ? 0.1 : 5)) return;
   last_shown_ = seconds;
   clear();
-  fmt::print(stderr, "{}{}", describe(), on_terminal_ ? "" : "\n");
+  write_(describe() + (on_terminal_ ? "" : "\n"));
 }
 
 void ProgressDisplay::show(const Progress& progress) {
@@ -31,4 +33,4 @@ void ProgressDisplay::show(const Progress& progress) {
   });
 }
 
-}  // namespace greedy::cli
+}  // namespace greedy::frontend

@@ -1,0 +1,59 @@
+#include "table/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace greedy {
+namespace {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text, Decimal decimal) {
+  if (decimal == Decimal::comma) {
+    if (text.find('.') != std::string_view::npos) return std::nullopt;
+    std::string with_point(text);
+    std::ranges::replace(with_point, ',', '.');
+    return parse_number(with_point);
+  }
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end != text.data() + text.size() || error == std::errc::invalid_argument) return std::nullopt;
+  // from_chars refuses both overflow and underflow, which strtod turns into infinity and zero.
+  if (error != std::errc{}) value = std::strtod(std::string(text).c_str(), nullptr);
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+bool could_be_thousands(std::string_view number) {
+  if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
+  const std::size_t mark = number.find_first_of(".,");
+  return mark >= 1 && mark <= 3 && number.size() == mark + 4 && !number.starts_with('0') &&
+         number.find_first_of("eE") == std::string_view::npos;
+}
+
+bool is_missing(std::string_view text) {
+  constexpr std::array<std::string_view, 8> kMarkers{"", "?", "na", "n/a", "#n/a", "nan", "-nan", "null"};
+  return text.size() <= 4 && std::ranges::count(kMarkers, lower_case(text)) > 0;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string valid_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
+  return nlohmann::json::parse(json_string(text));
+}
+
+std::string in_quotes(std::string_view text) { return json_string(text.substr(0, 60)); }
+
+}  // namespace greedy

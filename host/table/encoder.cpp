@@ -1,0 +1,156 @@
+#include "table/encoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "greedy/error.hpp"
+#include "table/cells.hpp"
+
+namespace greedy {
+namespace {
+
+[[noreturn]] void refuse(const Table& table, Index row, Index column) {
+  const std::string_view word = table.word(row, column);
+  if (word.empty()) throw DataError(table.cell_label(row, column) + ": the value is missing");
+  const char* advice = "if it marks a missing value, give it to --missing";
+  if (std::ranges::any_of(word, [](char c) { return c >= '0' && c <= '9'; })) {
+    advice =
+        "numbers must have one kind of decimal mark (see --decimal), and no units or thousands separators";
+  } else if (table.names.empty() && table.lines[row] == 1) {
+    advice = "if this row is a header, give --header";
+  }
+  throw DataError(fmt::format("{}: {} is not a finite number; {}", table.cell_label(row, column),
+                              in_quotes(word), advice));
+}
+
+/// One feature column on its way.
+struct Source {
+  Index column;
+  const ColumnEncoding* encoding;  ///< Null if no cell may be missing.
+  std::unordered_map<std::string, Index> levels{};
+  Index lacking = 0;  ///< Cells that are missing, or hold no known level.
+  Index first_lacking = 0;
+
+  /// Returns the end of the features that it wrote, which were zero.
+  double* encode(const Table& table, Index row, double* out) {
+    if (!levels.empty()) {
+      const auto level = levels.find(column == kZeroColumn ? "0" : table.text(row, column));
+      level == levels.end() ? count_lacking(row) : void(out[level->second] = 1);
+      return out + encoding->levels.size();
+    }
+    *out = column == kZeroColumn ? 0 : table.value(row, column);
+    if (std::isnan(*out)) {
+      if (encoding == nullptr || !table.word(row, column).empty()) refuse(table, row, column);
+      *out = encoding->fill;
+      count_lacking(row);
+    }
+    return out + 1;
+  }
+
+  void count_lacking(Index row) {
+    if (lacking++ == 0) first_lacking = row;
+  }
+};
+
+}  // namespace
+
+Encoder::Encoder(TableSchema schema, Notify notify)
+    : schema_(std::move(schema)), outputs_(std::ssize(schema_.target_positions)), notify_(std::move(notify)) {
+  for (const ColumnEncoding& encoding : schema_.encodings)
+    features_ += std::max<Index>(std::ssize(encoding.levels), 1);
+}
+
+Encoder::Encoder(const Model& model, Notify notify)
+    : schema_(model.parameters().schema),
+      features_(model.features()),
+      outputs_(model.outputs()),
+      notify_(std::move(notify)) {}
+
+Columns Encoder::match(const Table& table) const {
+  return match_columns(table, schema_, schema_.encodings.empty() ? features_ : std::ssize(schema_.encodings),
+                       outputs_);
+}
+
+std::vector<Index> Encoder::target_columns(const Table& table) const {
+  Columns columns = match(table);
+  if (columns.targets.empty()) throw DataError(table.source + " lacks the target column");
+  return std::move(columns.targets);
+}
+
+Numbers Encoder::features(const Table& table) {
+  const Columns columns = match(table);
+  if (table.format == TableFormat::libsvm) check_unknown_indices(table, columns);
+  std::vector<Source> sources;
+  for (const Index column : columns.features) {
+    const ColumnEncoding* encoding = schema_.encodings.empty() ? nullptr : &schema_.encodings[sources.size()];
+    Source& source = sources.emplace_back(Source{column, encoding});
+    for (Index k = 0; encoding != nullptr && k < std::ssize(encoding->levels); ++k)
+      source.levels[encoding->levels[k]] = k;
+  }
+
+  if (features_ > table.columns) check_dense_size(table.rows(), static_cast<double>(features_), table.source);
+  Numbers x{features_, std::vector<double>(table.rows() * features_)};
+  double* out = x.values.data();
+  for (Index row = 0; row < table.rows(); ++row) {
+    for (Source& source : sources) out = source.encode(table, row, out);
+  }
+
+  for (const Source& source : sources) {
+    if (source.lacking == 0 || source.column == kZeroColumn) continue;
+    const std::string where = fmt::format("{} of {} rows, from {} {} on", source.lacking, table.rows(),
+                                          table.row_noun(), table.lines[source.first_lacking]);
+    notify_once(table, source.column,
+                source.levels.empty()
+                    ? fmt::format("takes the training median, {}, where it is missing: {}",
+                                  source.encoding->fill, where)
+                    : fmt::format("matches no value where it is missing or new: {}", where));
+  }
+  return x;
+}
+
+Numbers Encoder::targets(const Table& table) const {
+  const std::vector<Index> columns = target_columns(table);
+  const std::vector<std::string>& classes = schema_.classes;
+  Numbers y{outputs_};
+  y.values.reserve(table.rows() * outputs_);
+  for (Index row = 0; row < table.rows(); ++row) {
+    for (const Index column : columns) {
+      double& value = y.values.emplace_back(table.value(row, column));
+      if (classes.empty()) {
+        if (std::isnan(value) && !table.word(row, column).empty()) refuse(table, row, column);
+      } else if (const std::string text = table.text(row, column); !text.empty()) {
+        if (text != classes[0] && text != classes[1]) {
+          throw DataError(fmt::format("{}: the label {} is neither {} nor {}", table.cell_label(row, column),
+                                      in_quotes(text), in_quotes(classes[0]), in_quotes(classes[1])));
+        }
+        value = text == classes[1] ? 1 : 0;
+      }
+    }
+  }
+  return y;
+}
+
+void Encoder::check_unknown_indices(const Table& table, const Columns& columns) {
+  const Index last = std::ranges::max(columns.features);
+  if (last + 1 < table.columns) {
+    notify_once(table, std::max<Index>(last, 0) + 1,
+                "and later ones are left out: the model has no such features");
+  }
+}
+
+void Encoder::notify_once(const Table& table, Index column, const std::string& text) {
+  if (!notified_.emplace(table.source, column).second) return;
+  notify_(fmt::format("{}: {} {}", table.source, table.column_label(column), text));
+}
+
+Numbers number_column(const Table& table, Index column) {
+  Numbers numbers{1, std::vector<double>(table.rows())};
+  Source source{column, nullptr};
+  for (Index row = 0; row < table.rows(); ++row) source.encode(table, row, &numbers.values[row]);
+  return numbers;
+}
+
+}  // namespace greedy

@@ -1,0 +1,71 @@
+#include "table/suspects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace greedy {
+namespace {
+
+/// The least of the values that a gap of several times the others' range parts from them, or infinity. At
+/// most a fifth are that far.
+double least_far_value(std::vector<double>& values) {
+  constexpr double kGap = 3;
+  const auto low = values.begin() + std::ssize(values) / 5;
+  const auto high = values.end() - 1 - std::ssize(values) / 5;
+  std::ranges::nth_element(values, high);
+  std::nth_element(values.begin(), low, high);
+  std::sort(high, values.end());
+  const auto last_near = std::adjacent_find(high, values.end(), [&](double near, double far) {
+    return near > *low && far - near > kGap * (near - *low);
+  });
+  return last_near == values.end() ? HUGE_VAL : last_near[1];
+}
+
+}  // namespace
+
+void report_possible_header(const Table& table, const Notify& notify) {
+  if (!table.names.empty() || table.format != TableFormat::delimited) return;
+  // pandas names columns by their numbers, after an empty name for its index.
+  const Index first = std::isnan(table.value(0, 0)) ? 1 : 0;
+  bool counts = table.columns > 1;
+  for (Index j = first; j < table.columns; ++j)
+    counts = counts && table.value(0, j) == static_cast<double>(j - first);
+  if (counts || (!table.words.empty() && table.words[0].cell < table.columns)) {
+    notify(fmt::format("{}: line {} is read as data; if it is a header, give --header", table.source,
+                       table.lines[0]));
+  }
+}
+
+void report_far_targets(const Table& table, const std::vector<Index>& targets, const Numbers& y,
+                        const Notify& notify) {
+  constexpr Index kLeastRows = 20;
+  constexpr std::size_t kLinesShown = 5;
+  std::vector<double> values(y.rows());
+  for (Index k = 0; k < y.columns && y.rows() >= kLeastRows; ++k) {
+    const auto target = [&](Index row) { return y.values[row * y.columns + k]; };
+    const auto far_from = [&](double sign) {
+      for (Index row = 0; row < y.rows(); ++row) values[row] = sign * target(row);
+      return sign * least_far_value(values);
+    };
+    const double above = far_from(1);
+    const double below = far_from(-1);
+    std::vector<Index> lines;
+    double example = 0;
+    for (Index row = 0; row < y.rows(); ++row) {
+      if (target(row) < above && target(row) > below) continue;
+      if (lines.empty()) example = target(row);
+      lines.push_back(table.lines[row]);
+    }
+    if (lines.empty()) continue;
+    notify(fmt::format(
+        "{0}: {1} is far from all the rest in {2} of {3} rows ({4} {5}{6}). If {7} marks a missing value, "
+        "give --missing {7}; otherwise consider --loss huber",
+        table.source, table.column_label(targets[k]), lines.size(), y.rows(), table.row_noun(),
+        fmt::join(std::span(lines).first(std::min(lines.size(), kLinesShown)), ", "),
+        lines.size() > kLinesShown ? ", ..." : "", example));
+  }
+}
+
+}  // namespace greedy

@@ -1,0 +1,77 @@
+// Cuts text into lines, and holds the first ones back until they show its format.
+#include <algorithm>
+
+#include "greedy/error.hpp"
+#include "table/table_parser.hpp"
+
+namespace greedy {
+namespace {
+
+/// The format is decided on at most this many lines, besides comments.
+constexpr Index kLongestHead = 200;
+
+class TextParser final : public TableParser {
+ public:
+  TextParser(ReadOptions options, Notify notify) : options_(std::move(options)), notify_(std::move(notify)) {}
+
+  void feed(std::string_view bytes) override {
+    if (bytes.find('\0') != std::string_view::npos)
+      throw FileError("it is neither UTF-8 text nor a .npy array");
+    const bool has_returns = bytes.find('\r') != std::string_view::npos;
+    while (!bytes.empty()) {
+      if (std::exchange(after_return_, false) && bytes.front() == '\n') bytes.remove_prefix(1);
+      std::size_t end = bytes.find('\n');
+      if (has_returns) end = std::min(end, bytes.substr(0, end).find('\r'));
+      if (end == std::string_view::npos) break;
+      after_return_ = bytes[end] == '\r';
+      take_line(partial_.empty() ? bytes.substr(0, end) : partial_.append(bytes.substr(0, end)));
+      partial_.clear();
+      bytes.remove_prefix(end + 1);
+    }
+    partial_ += bytes;
+    // A live stream must not wait for more lines than it takes.
+    if (!parser_) decide(/*is_final=*/head_rows_ > kWarmUpRows);
+  }
+
+  void finish() override {
+    if (!partial_.empty()) take_line(partial_);
+    if (!parser_) decide(/*is_final=*/true);
+    parser_->finish();
+  }
+
+  [[nodiscard]] bool has_rows() const override { return parser_ && parser_->has_rows(); }
+  Table take() override { return parser_ ? parser_->take() : Table{}; }
+
+ private:
+  void take_line(std::string_view line) {
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    if (++lines_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (parser_) return parser_->parse(line, lines_);
+    head_.emplace_back(line);
+    if (!line.empty() && !line.starts_with('#') && ++head_rows_ == kLongestHead) decide(/*is_final=*/true);
+  }
+
+  void decide(bool is_final) {
+    parser_ = make_libsvm_parser(head_);
+    if (!parser_) parser_ = make_delimited_parser(head_, is_final, options_, notify_);
+    if (!parser_) return;
+    for (Index number = 0; const std::string& line : std::exchange(head_, {})) parser_->parse(line, ++number);
+  }
+
+  ReadOptions options_;
+  Notify notify_;
+  std::unique_ptr<LineParser> parser_;
+  std::vector<std::string> head_;
+  Index head_rows_ = 0;
+  std::string partial_;
+  Index lines_ = 0;
+  bool after_return_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TableParser> make_text_parser(const ReadOptions& options, Notify notify) {
+  return std::make_unique<TextParser>(options, std::move(notify));
+}
+
+}  // namespace greedy
