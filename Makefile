@@ -1,9 +1,9 @@
 # Each target installs what is missing, then calls CMake.
-.PHONY: demo test sanitize lint bench papers gpu-bundle gpu-check
+.PHONY: demo test sanitize lint dist bench papers gpu-bundle gpu-check
 
-build = cmake --preset $(1) && cmake --build build/$(1) --parallel $$(nproc)
+build = cmake --preset $(1) $(2) && cmake --build build/$(1) --parallel $$(nproc)
 check = ctest --test-dir build/$(1) --parallel $$(nproc) --output-on-failure
-python = env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYTHONPATH=bench/peers build/venv/bin/python
+python = env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYTHONPATH=bench/peers:build/release/python build/venv/bin/python
 compare = $(python) bench/peers/compare_$(1).py build/release
 
 demo:
@@ -13,7 +13,7 @@ demo:
 
 test:
 	.ci/install build test
-	$(call build,release) && $(call check,release)
+	$(call build,release,-DGREEDY_PYTHON=ON) && $(call check,release)
 
 sanitize:
 	.ci/install build test
@@ -24,12 +24,18 @@ lint:
 	.ci/install build test lint
 	.ci/lint
 
+dist:
+	.ci/install build dist
+	$(call build,release) --target greedy
+	packaging/build build/release build/dist
+
 bench:
-	.ci/install build peers
-	$(call build,release) --target greedy greedy_bridge greedy_dlib_bridge
+	.ci/install build test peers
+	$(call build,release,-DGREEDY_PYTHON=ON) --target greedy greedy_python greedy_bridge greedy_dlib_bridge
 	$(call compare,cpu) $(DATA)
 	$(call compare,auto) $(DATA)
 	$(call compare,sparse)
+	$(call compare,interfaces)
 	OMP_NUM_THREADS=1 $(call compare,online)
 
 papers:

@@ -88,18 +88,40 @@ if(NOT GREEDY_SANITIZER)
   add_executable(allocation_test api/allocation_test.cpp)
   target_link_libraries(allocation_test PRIVATE test_support greedy_cuda GTest::gmock_main)
   greedy_test(allocation allocation_test)
-
-  greedy_test(package ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
-              -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
 endif()
 
-if(GREEDY_COMMAND)
-  find_program(python python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin NO_CACHE)
-  execute_process(COMMAND ${python} -c "import numpy, pytest, safetensors, sklearn" RESULT_VARIABLE lacking ERROR_QUIET)
+if(NOT GREEDY_COMMAND)
+  return()
+endif()
+
+find_package(Python QUIET COMPONENTS Interpreter)
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import matplotlib, pandas, pytest, safetensors, sklearn"
+                RESULT_VARIABLE lacking ERROR_QUIET)
+
+# greedy_pytest(<name> <folder or file> [LABELS <label>...] [ENVIRONMENT <variable=value>...])
+function(greedy_pytest name path)
   if(lacking)
-    greedy_skip(command "It needs the Python packages in .ci/requirements.txt.")
-  else()
-    greedy_test(command ${python} -B -m pytest -q --tb=short -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli
-                ENVIRONMENT GREEDY_COMMAND=$<TARGET_FILE:greedy> PYTHONPATH=${PROJECT_SOURCE_DIR}/bench/peers)
+    greedy_skip(${name} "It needs the Python packages in .ci/requirements.txt.")
+    return()
   endif()
+  greedy_test(${name} ${Python_EXECUTABLE} -B -m pytest -q --tb=short -p no:cacheprovider
+              ${CMAKE_CURRENT_SOURCE_DIR}/${path} ${ARGN}
+              ENVIRONMENT GREEDY_BUILD=${PROJECT_BINARY_DIR}
+                          PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/bench/peers)
+endfunction()
+
+greedy_pytest(command cli)
+if(GREEDY_SANITIZER)
+  return()
+endif()
+
+greedy_pytest(package package)
+if(NOT GREEDY_PYTHON)
+  greedy_skip(python "It needs -DGREEDY_PYTHON=ON.")
+  return()
+endif()
+greedy_pytest(python python)
+if(GREEDY_HAS_CUDA)
+  greedy_pytest(python_emulated emulator/test_dlpack.py
+                LABELS emulated ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:greedy_cuda_emulated>)
 endif()

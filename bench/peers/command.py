@@ -11,19 +11,22 @@ import numpy as np
 from numpy_greedy import Array
 
 
-def fit_by_command(build: Path, table: Array, settings: str = "") -> dict[str, Any]:
+def report_of(build: Path, data: Path, settings: str) -> dict[str, Any]:
     """The command's report on the CPU, with `peak_megabytes` added."""
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(f"{folder}/data.npy", table)
-        fit = [
-            str(build / "bin" / "greedy"),
-            "fit",
-            f"{folder}/data.npy",
-            "--device=cpu",
-            "--json",
-            "--quiet",
-        ]
-        run = subprocess.run(
-            ["time", "-f", "%M", *fit, *settings.split()], capture_output=True, text=True, check=True
-        )
+    fit = [
+        str(build / "bin" / "greedy"),
+        "fit",
+        str(data),
+        "--device=cpu",
+        "--json",
+        "--quiet",
+        *settings.split(),
+    ]
+    run = subprocess.run(["time", "-f", "%M", *fit], capture_output=True, text=True, check=True)
     return {**json.loads(run.stdout), "peak_megabytes": int(run.stderr) * 1024 / 1e6}
+
+
+def fit_by_command(build: Path, table: Array, settings: str = "") -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile(suffix=".npy") as file:
+        np.save(file.name, table)
+        return report_of(build, Path(file.name), settings)

@@ -97,13 +97,7 @@ def race_one_row(library: Library, results: Results, centers: int = 256, feature
     np.testing.assert_allclose(out, library.predict(x, np.empty_like(out)), atol=1e-9)
     peer = make_pipeline(StandardScaler(), nystroem(0.1, 1e-3, centers, 0)).fit(x, y)
     peer_seconds = measure(lambda: peer.predict(x[:1]))[0]
-    results.add(
-        f"predict_one, {used} centers, d = {features}",
-        seconds=seconds,
-        peer="scikit-learn",
-        peer_seconds=peer_seconds,
-        speedup=peer_seconds / seconds,
-    )
+    results.compare(f"predict_one, {used} centers, d = {features}", seconds, "scikit-learn", peer_seconds)
 
 
 def fit_many_rows(build: Path, results: Results, rows: int, features: int = 10) -> None:

@@ -41,6 +41,10 @@ class Results:
         self._rows.append({"name": name, **figures})
         self._path.write_text(json.dumps(self._rows, indent=1))
 
+    def compare(self, name: str, seconds: float, peer: str, peer_seconds: float, **figures: Any) -> None:
+        speedup = peer_seconds / seconds
+        self.add(name, seconds=seconds, peer=peer, peer_seconds=peer_seconds, speedup=speedup, **figures)
+
     def race(
         self, name: str, ours: Work, peer: str, theirs: Work, tolerance: float | None, pairs: float = 0
     ) -> None:
@@ -51,15 +55,6 @@ class Results:
         if tolerance is not None:
             checked["difference"] = float(abs(our_result - peer_result).max() / abs(peer_result).max())
         rate = {"pairs_per_second": pairs / our_seconds} if pairs else {}
-        speedup = peer_seconds / our_seconds
-        self.add(
-            name,
-            seconds=our_seconds,
-            **rate,
-            peer=peer,
-            peer_seconds=peer_seconds,
-            speedup=speedup,
-            **checked,
-        )
+        self.compare(name, our_seconds, peer, peer_seconds, **rate, **checked)
         if tolerance is not None and not checked["difference"] <= tolerance:
             raise SystemExit(f"{name}: the results differ by {checked['difference']:.2g}")

@@ -138,7 +138,8 @@ void choose_features(const Table& table, const ColumnChoices& choices, TableSche
     } else if (kind == Kind::levels) {
       const ColumnEncoding& encoding =
           schema.encodings.emplace_back(ColumnEncoding{levels_of(table, column)});
-      tell(fmt::format("is one-hot encoded, with {} values", encoding.levels.size()));
+      tell(fmt::format("is one-hot encoded, with {} value{}", encoding.levels.size(),
+                       encoding.levels.size() == 1 ? "" : "s"));
     } else {
       schema.encodings.emplace_back();
     }

@@ -39,6 +39,27 @@ TEST_F(Losses, HuberResistsWildTargetsInEveryMethod) {
   EXPECT_LT(error(refit(context_, model, view(x_), view(y_), {.loss = Loss::huber}).model), 0.05);
 }
 
+TEST_F(Losses, HuberFollowsACleanSkewedTarget) {
+  const auto skewed = [](const MatrixXd& x) { return VectorXd((4 * x.col(0) + 2 * x.col(1)).array().exp()); };
+  x_ = random_matrix(1500, 2, 1);
+  y_ = skewed(x_) + random_matrix(1500, 1, 2) / 10;
+  const VectorXd truth = skewed(test_ * 0.9);
+  EXPECT_LT(rms(predict(context_, run(Auto{.loss = Loss::huber}).model, test_ * 0.9) - truth),
+            rms(truth) / 100);
+}
+
+TEST_F(Losses, OneHugeTargetDoesNotMoveAHuberFit) {
+  for (const FitOptions& options :
+       {FitOptions(Auto{.loss = Loss::huber}), FitOptions(Rpsgla{.loss = Loss::huber})}) {
+    y_ = smooth_target(x_) + noise_ / 10;
+    y_[7] = 1e6;
+    EXPECT_LT(error(run(options).model), 0.1);
+    y_.setConstant(3);
+    y_[7] = 1e6;
+    EXPECT_LT(rms(predict(context_, run(options).model, test_).array() - 3), 1e-6 * y_[7] / 3);
+  }
+}
+
 // On 300 such rows, scikit-learn's Gaussian process classifier is off by 0.07 to 0.09.
 TEST_F(Losses, LogisticFitsAreCalibrated) {
   for (const auto& [rows, allowed] : {std::pair{300, 0.12}, {3000, 0.04}}) {

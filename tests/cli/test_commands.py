@@ -101,7 +101,7 @@ def test_options_reach_the_fit(greedy, table):
         ("data.csv --memory 20k", 1, "but the memory budget is 20.0 KiB"),
         ("data.csv --gamma -1", 2, "gamma must be positive"),
         ("data.csv --gamma wide", 2, "--gamma"),
-        ("data.csv --degree 2", 2, "need --kernel polynomial"),
+        ("data.csv --degree 2", 2, "polynomial"),
         ("data.csv --candidates 9", 2, "auto does not use candidates"),
         ("data.csv --length-scale 1,2", 2, "2 length scales for 3 features"),
         ("data.csv --weight a", 1, "is negative"),

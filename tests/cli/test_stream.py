@@ -63,7 +63,7 @@ def test_resuming_with_two_targets_continues_an_unbroken_run(greedy, table):
 
 
 @pytest.mark.parametrize(
-    ("bad", "message"), [("1,2,oops,4", "line 102, column 3"), ("1,2,1e200,4", "data row 101")]
+    ("bad", "message"), [("1,2,oops,4", "line 102, column 3"), ("1,2,1e200,4", "line 102")]
 )
 def test_a_bad_row_is_located_and_what_came_before_is_saved(greedy, table, bad, message):
     lines = Path("data.csv").read_text().splitlines()

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.datasets import dump_svmlight_file
 
 QUICK = ("--gamma", 2, "--max-iterations", 3)
 
@@ -21,11 +22,26 @@ def fitted(greedy, path):
         lambda text: '"' + text.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
         lambda text: "\ufeff" + text.split("\n", 1)[1],
         lambda text: text.replace(",1.", ",+1."),
+        lambda text: text.replace(",", ";"),
+        lambda text: text.replace(",", "\t"),
+        lambda text: text.replace(",", "|"),
+        lambda text: text.replace(",", "  \t "),
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", "\t").replace(".", ","),
+        lambda text: text.replace("\n", ",,\n"),
+        lambda text: text.replace("\n", "\n,,,\n"),
+        lambda text: "Results, second run\n\n" + text,
+        lambda text: "Results,,,\n" + text,
+        lambda text: "# one, two, three, four\n# 1,2\n" + text,
+        lambda text: "# " + text,
+        lambda text: "".join(f"{i or ''},{line}" for i, line in enumerate(text.splitlines(True))),
     ],
 )
 def test_spellings_of_one_csv_agree(greedy, table, rewrite):
     Path("other.csv").write_bytes(rewrite(Path("data.csv").read_text()).encode())
     assert fitted(greedy, "other.csv") == fitted(greedy, "data.npy")
+    losses = [greedy.json("stream", path, "--budget", 10)["mean_loss"] for path in ("other.csv", "data.npy")]
+    assert losses[0] == pytest.approx(losses[1])
 
 
 @pytest.mark.parametrize(
@@ -35,20 +51,39 @@ def test_spellings_of_one_csv_agree(greedy, table, rewrite):
         ("a,b\n", "no rows"),
         ("1\n2\n", "one column"),
         ("a,b\n1,2\n\n3,oops\n", 'line 4, column 2 (b): "oops" is not a finite number'),
-        ("a,b\n1,2\n,4\n", "line 3, column 1 (a): the value is missing"),
-        ("1,2\n3,NaN\n", "line 2, column 2"),
+        ("a,b\n1,\n3,NA\n", "no row has a target"),
         ("1,2\n3,1e999\n", "not a finite number"),
         ("1,oops\n3,4\n", "line 1, column 2"),
-        ("1,2\n3,4,5\n", "line 2 has 3"),
-        ("a;b\n1;2\n", "separated by commas"),
-        ('a,b\n1,"2\n3,4\n', "never closed"),
+        ("1,2\n3,4\n5,6,7\n8,9\n1,2\n", "line 3 has 3"),
+        ("a;b\n1,200;2\n3,400;4\n", "line 2, column 1: 1,200 could have a decimal mark or a thousands"),
+        ("a;b\n1,5;2\n3.5;4\n1,5;2\n", "line 3, column 1"),
+        ("a,b\n$1,2\n$1,4\n$2,3\n$2,3\n", "no units or thousands separators"),
+        ("a,b\n1,x\n2,y\n3,x\n4,y\n", "--loss logistic"),
+        ('a,b\n1,2\n1,"2\n3,4\n', "never closed"),
         ("a,a,b\n1,2,3\n", '2 columns named "a"'),
         ("a\0,\0b\0", "neither UTF-8 text"),
+        ("1 1:2 2:3\n2 2:1 1:1\n", 'line 2: "1:1" is out of order'),
+        ("1 1:2\n2 1:x\n", "is not index:value"),
+        ("1 1:2\n2 1000000000:1\n", "the LIBSVM index 1000000000"),
     ],
 )
 def test_a_bad_csv_is_refused_with_its_cause(greedy, text, message):
     Path("bad.csv").write_text(text)
     assert message in greedy.error("fit", "bad.csv")
+
+
+def test_a_libsvm_file_is_its_dense_twin(greedy, table):
+    table[abs(table) < 0.3] = 0
+    np.save("dense.npy", table)
+    dump_svmlight_file(table[:, :3], table[:, 3], "sparse.txt", zero_based=False)
+    assert fitted(greedy, "sparse.txt") == pytest.approx(fitted(greedy, "dense.npy"))
+
+    greedy.json("fit", "sparse.txt", "-o", "model", *QUICK)
+    Path("narrow.txt").write_text("0 2:0.5\n7\n")
+    np.save("narrow.npy", [[0, 0.5, 0], [0, 0, 0]])
+    np.testing.assert_array_equal(
+        greedy.predict("model", "narrow.txt"), greedy.predict("model", "narrow.npy")
+    )
 
 
 def test_a_header_stays_text_in_the_output(greedy):
@@ -83,7 +118,7 @@ def test_a_one_dimensional_array_is_one_column(greedy, table):
         (np.zeros((2, 2), complex), "its elements must be"),
         (np.zeros(2, "f8,f8"), "its elements must be"),
         (np.zeros((0, 2)), "no rows"),
-        (np.array([[1, 2], [np.nan, 4]]), "row 2, column 1"),
+        (np.array([[1, 2], [np.inf, 4]]), "row 2, column 1"),
     ],
 )
 def test_a_bad_array_is_refused_with_its_cause(greedy, array, message):

@@ -33,3 +33,17 @@ add_executable(planted_bugs planted_bugs.cu)
 greedy_emulate(planted_bugs.cu)
 target_link_libraries(planted_bugs PRIVATE greedy_emulated_backend GTest::gmock_main)
 greedy_test(planted_bugs planted_bugs LABELS emulated)
+
+if(GREEDY_SANITIZER STREQUAL "thread")
+  return()
+endif()
+
+# The whole library with the emulator for its GPU.
+add_library(greedy_cuda_emulated SHARED
+  device_arrays.cpp linked_module.cpp $<TARGET_OBJECTS:greedy_api> $<TARGET_OBJECTS:greedy_io>)
+target_link_libraries(greedy_cuda_emulated PRIVATE greedy_api greedy_io greedy_emulated_backend)
+
+add_executable(example_on_gpu ${PROJECT_SOURCE_DIR}/docs/examples/on_gpu.cpp linked_module.cpp)
+target_link_libraries(example_on_gpu PRIVATE greedy_api greedy_emulated_backend)
+greedy_test(example_on_gpu example_on_gpu LABELS emulated)
+set_tests_properties(example_on_gpu PROPERTIES PASS_REGULAR_EXPRESSION "target -0.108, predicted -0.108")

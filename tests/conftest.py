@@ -7,9 +7,9 @@ import pytest
 
 
 class Greedy:
-    """The built command, named by GREEDY_COMMAND, run in a scratch folder."""
+    """The built command, in the folder GREEDY_BUILD, run in a scratch folder."""
 
-    path = os.environ["GREEDY_COMMAND"]
+    path = os.environ["GREEDY_BUILD"] + "/bin/greedy"
 
     def run(self, *arguments, **options):
         command = [self.path, *map(str, arguments)]
