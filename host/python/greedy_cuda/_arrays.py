@@ -40,7 +40,7 @@ def as_floats(array: Array, name: str, dimensions: tuple[int, ...] = (1, 2)) -> 
             ensure_min_samples=0,
             input_name=name,
         )
-        array = np.require(checked, requirements="AE")
+        array = np.require(checked, requirements=["ALIGNED", "E"])
     if array.ndim not in dimensions:
         raise DataError(f"{name} must be {' or '.join(f'{n}-D' for n in dimensions)}, not {array.ndim}-D")
     return array

@@ -42,12 +42,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _features(self, X: Array, reset: bool = False) -> Array:
         """scikit-learn's checks take longer than a small call, so plain arrays go round them."""
         if reset:
-            vars(self).pop("_recipe", None)
+            self.__dict__.pop("_recipe", None)
         elif "_recipe" in vars(self) and hasattr(X, "iloc"):
             return _frames.encode(X, self._recipe)
         if is_ready(X) and X.ndim == 2 and 0 not in X.shape:
             if reset:
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
                 self.n_features_in_: int = X.shape[1]
             if X.shape[1] == self.n_features_in_ and "feature_names_in_" not in vars(self):
                 return X

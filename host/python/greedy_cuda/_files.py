@@ -15,8 +15,8 @@ def load(
     """Opens a model or a checkpoint that Python, C++ or the `greedy` command saved.
 
     The estimator predicts as the saved one did, and a checkpoint goes on learning with its own settings. The
-    file does not hold a fit's parameters or `summary_`; a pickle does. If the model has column names, a pandas
-    frame is matched by name, and its text and missing cells are treated as the training table's were. A
+    file does not hold a fit's parameters or `summary_`; a pickle does. If the model has column names, a
+    pandas frame is matched by name, and its text and missing cells are treated as in training. A
     classifier of several targets opens as a regressor of their log odds.
     """
     if _core.is_checkpoint(path):

@@ -76,7 +76,7 @@ class OnlineKernelRegressor(MultiOutputMixin, RegressorMixin, StreamEstimator): 
     def fit(self, X: Array, y: Array) -> Self:
         """Starts afresh, and learns the rows in their order."""
         with self._all_or_nothing():
-            vars(self).pop("_stream", None)
+            self.__dict__.pop("_stream", None)
             return self.partial_fit(X, y)
 
     def partial_fit(self, X: Array, y: Array) -> Self:

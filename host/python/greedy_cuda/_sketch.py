@@ -41,7 +41,7 @@ class FrequentDirections(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stre
     def fit(self, X: Array, y: Array = None) -> Self:
         """Starts afresh."""
         with self._all_or_nothing():
-            vars(self).pop("_stream", None)
+            self.__dict__.pop("_stream", None)
             return self.partial_fit(X)
 
     def partial_fit(self, X: Array, y: Array = None) -> Self:

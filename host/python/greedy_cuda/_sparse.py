@@ -93,5 +93,5 @@ def admissible_atoms_per_step(coherence: float) -> int:
 
 
 def error_constant(atoms_per_step: int, coherence: float, weakness: float = 1) -> float:
-    """C, such that k steps of "rpsga" leave |r| <= C |c|_1 / sqrt(s (k + 1)) for any c that gives the signal."""
+    """C, such that k steps of "rpsga" on the signal D @ c leave |r| <= C |c|_1 / sqrt(s (k + 1))."""
     return _core.error_constant(atoms_per_step, coherence, weakness)
