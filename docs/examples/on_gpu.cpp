@@ -28,7 +28,7 @@ int main() try {
   cudaStream_t stream = nullptr;
   void* memory = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  check(cudaMalloc(&memory, bytes));
+  check(cudaMallocAsync(&memory, bytes, stream));
   check(cudaMemcpyAsync(memory, rows.data(), bytes, cudaMemcpyHostToDevice, stream));  // No need to wait.
   {
     greedy::Context context({.device = greedy::Device::cuda, .stream = stream});
@@ -39,8 +39,8 @@ int main() try {
     model.predict(context, x, table.column_range(3, 1));
   }
   check(cudaMemcpyAsync(rows.data(), memory, bytes, cudaMemcpyDeviceToHost, stream));
+  check(cudaFreeAsync(memory, stream));
   check(cudaStreamSynchronize(stream));
-  check(cudaFree(memory));
   check(cudaStreamDestroy(stream));
   std::printf("target %.3f, predicted %.3f\n", rows[6], rows[7]);
 } catch (const std::exception& error) {

@@ -5,7 +5,7 @@
 
 extern "C" GREEDY_API void* emulated_upload(const void* host, size_t bytes) {
   void* device = nullptr;
-  cudaMalloc(&device, bytes);
+  cudaMallocAsync(&device, bytes, nullptr);
   cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, nullptr);
   cudaStreamSynchronize(nullptr);
   return device;
