@@ -73,11 +73,11 @@ greedy_layer(frontend SOURCES progress.cpp settings.cpp USES greedy_headers PRIV
 if(GREEDY_COMMAND)
   # libcsv is LGPL, so it is linked dynamically, and into the command only.
   greedy_layer(table
-    SOURCES cells.cpp columns.cpp delimited.cpp encoder.cpp fields.cpp layout.cpp libsvm.cpp npy.cpp predictions.cpp
-            recipe.cpp suspects.cpp table.cpp table_stream.cpp text.cpp warm_up.cpp
-    USES greedy_headers
+    SOURCES cells.cpp columns.cpp delimited.cpp encoder.cpp fields.cpp layout.cpp libsvm.cpp medians.cpp npy.cpp
+            predictions.cpp recipe.cpp suspects.cpp table.cpp table_stream.cpp text.cpp warm_up.cpp
+    USES greedy_headers OpenMP::OpenMP_CXX
     PRIVATE greedy_backend fmt::fmt nlohmann_json::nlohmann_json ${GREEDY_LIBCSV})
-  target_include_directories(greedy_table SYSTEM PRIVATE ${GREEDY_LIBCSV_INCLUDE})
+  target_include_directories(greedy_table SYSTEM PUBLIC ${GREEDY_FAST_FLOAT_INCLUDE} PRIVATE ${GREEDY_LIBCSV_INCLUDE})
 
   add_executable(greedy
     cli/common_options.cpp cli/demo.cpp cli/export.cpp cli/fit.cpp cli/fit_inputs.cpp cli/info.cpp cli/interrupt.cpp

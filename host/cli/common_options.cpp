@@ -1,6 +1,7 @@
 #include "cli/common_options.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <cstdio>
 #include <regex>
@@ -32,7 +33,11 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
   command.option_defaults()->group("Common");
   add_choice(command, "--device", options.context.device,
              {Device::automatic, Device::cuda, Device::cpu, Device::reference}, "Where to compute");
-  command.add_option("--threads", options.context.threads, "CPU threads [one per core]");
+  command.add_option("--threads", options.context.threads, "CPU threads [one per core]")
+      ->check(CLI::Range(1, 1024))
+      ->each([](const std::string& count) {
+        omp_set_num_threads(std::min(std::stoi(count), omp_get_num_procs()));
+      });  // For reading.
   command.add_option("--memory", options.context.memory_budget, "Memory budget, such as 512M or 4G")
       ->transform(size_in_bytes)
       ->type_name("SIZE");

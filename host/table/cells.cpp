@@ -1,9 +1,9 @@
 #include "table/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace greedy {
@@ -16,20 +16,12 @@ std::string json_string(std::string_view text) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text, Decimal decimal) {
-  if (decimal == Decimal::comma) {
-    if (text.find('.') != std::string_view::npos) return std::nullopt;
-    std::string with_point(text);
-    std::ranges::replace(with_point, ',', '.');
-    return parse_number(with_point);
-  }
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size() || error == std::errc::invalid_argument) return std::nullopt;
-  // from_chars refuses both overflow and underflow, which strtod turns into infinity and zero.
-  if (error != std::errc{}) value = std::strtod(std::string(text).c_str(), nullptr);
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+  const double number = take_number(text, decimal);
+  return text.empty() && !std::isnan(number) ? std::optional(number) : std::nullopt;
 }
+
+std::string number_text(double number) { return fmt::to_string(number + 0.0); }
 
 bool could_be_thousands(std::string_view number) {
   if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);

@@ -1,6 +1,9 @@
 // The text of one cell.
 #pragma once
 
+#include <fast_float/fast_float.h>
+
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,8 +15,25 @@ enum class Decimal { point, comma };
 
 inline const char* name(Decimal decimal) { return decimal == Decimal::point ? "point" : "comma"; }
 
-/// Only a finite number counts.
+/// Removes a finite number from the front of `text`, or returns NaN.
+[[gnu::always_inline, gnu::flatten]] inline double take_number(std::string_view& text, Decimal decimal) {
+  const fast_float::parse_options options(fast_float::chars_format::general,
+                                          decimal == Decimal::point ? '.' : ',');
+  // Signs are as good as random, so they are taken here, without a branch.
+  const int minus = text.starts_with('-') ? 1 : 0;
+  double size = NAN;  // Overflow makes it infinite, and underflow zero.
+  const char* stop =
+      fast_float::from_chars_advanced(text.data() + minus, text.data() + text.size(), size, options).ptr;
+  if (!std::isfinite(size) || std::signbit(size)) return NAN;
+  text.remove_prefix(stop - text.data());
+  return size * (1 - 2 * minus);
+}
+
+/// All of the text must be one finite number.
 std::optional<double> parse_number(std::string_view text, Decimal decimal = Decimal::point);
+
+/// The shortest that reads back exactly, and without the sign of a zero.
+std::string number_text(double number);
 
 /// Whether the mark in a number could also separate thousands, as in 1,250.
 bool could_be_thousands(std::string_view number);

@@ -1,13 +1,14 @@
 // Tables whose fields are separated by commas, semicolons, tabs, bars or spaces.
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "greedy/error.hpp"
 #include "table/fields.hpp"
 #include "table/layout.hpp"
+#include "table/lines.hpp"
 
 namespace greedy {
 namespace {
@@ -26,10 +27,43 @@ class DelimitedParser final : public LineParser {
   void parse(std::string_view line, Index number) override {
     if (!splitter_.is_open()) {
       first_line_ = number;
-      if (number < layout_.body_line || take_plain_numbers(line) || is_comment(line)) return;
+      if (number < layout_.body_line || is_comment(line) || take_simple_line(line)) return;
     }
     if (!splitter_.split(line)) throw FileError(fmt::format("line {}: a quote is out of place", number));
     if (!splitter_.is_open()) take_fields(splitter_.fields());
+  }
+
+  /// Each thread takes a share. From the first one that has trouble on, the text is left for `parse`, which
+  /// knows the line numbers and whether a quote is open.
+  Index parse_many(std::string_view& text, Index lines_before) override {
+    constexpr Index kLeastShare = 64 << 10;
+    const Index shares = std::min<Index>(omp_get_max_threads(), std::ssize(text) / kLeastShare);
+    if (shares < 2 || splitter_.is_open()) return 0;
+    Layout body = layout_;
+    body.body_line = 1;
+    while (std::ssize(helpers_) < shares) helpers_.push_back(std::make_unique<DelimitedParser>(body));
+    std::vector<std::size_t> cuts{0};
+    for (Index i = 1; i <= shares; ++i) cuts.push_back(text.rfind('\n', text.size() * i / shares) + 1);
+
+    std::vector<std::optional<Index>> counts(shares);
+#pragma omp parallel for
+    for (Index i = 0; i < shares; ++i)
+      counts[i] = helpers_[i]->parse_share(text.substr(cuts[i], cuts[i + 1] - cuts[i]));
+
+    Index lines = 0;
+    for (Index i = 0; i < shares; ++i) {
+      const std::optional<Index> count = counts[i];
+      if (!count || helpers_[i]->layout_.decimal != layout_.decimal) {
+        helpers_.clear();
+        break;
+      }
+      Table& rows = helpers_[i]->table_;
+      for (Index& line : rows.lines) line += lines_before + lines;
+      table_.append(rows, 0, rows.rows());
+      text.remove_prefix(cuts[i + 1] - cuts[i]);
+      lines += *count;
+    }
+    return lines;
   }
 
   void finish() override {
@@ -37,26 +71,68 @@ class DelimitedParser final : public LineParser {
   }
 
  private:
-  /// Most lines hold nothing but numbers, which need no splitting: each ends where from_chars stops.
-  bool take_plain_numbers(std::string_view line) {
-    if (layout_.decimal == Decimal::comma) return false;
-    const std::size_t start = table_.values.size();
-    const char* const end = line.data() + line.size();
-    const char* next = line.data();
-    for (Index left = table_.columns; left > 0; ++next) {
-      double value = 0;
-      const auto [stop, error] = std::from_chars(next, end, value);
-      if (error != std::errc{} || !std::isfinite(value)) break;
-      table_.values.push_back(value);
-      if (--left == 0 && stop == end) {
+  /// Afresh, with lines counted from 1. Returns how many there are, or nothing if one is bad or a quote stays
+  /// open.
+  std::optional<Index> parse_share(std::string_view text) noexcept try {
+    table_.values.clear();
+    table_.words.clear();
+    table_.lines.clear();
+    Index count = 0;
+    for (LineCutter cutter(text); const std::optional<std::string_view> line = cutter.next();)
+      parse(*line, ++count);
+    finish();
+    return count;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+
+  /// Most lines need no splitting: a number ends where its digits do, and a word at the next separator or
+  /// quote.
+  bool take_simple_line(std::string_view line) {
+    const std::size_t values_before = table_.values.size();
+    const std::size_t words_before = table_.words.size();
+    const Decimal decimal = layout_.decimal.value_or(Decimal::point);
+    const char separator = layout_.separator;
+    if (decimal == Decimal::comma && separator == ',') return false;
+    table_.values.resize(values_before + table_.columns);
+    const double* const last = &table_.values.back();
+    bool has_number = false;
+    for (double* cell = &table_.values[values_before];; ++cell, line.remove_prefix(1)) {
+      std::string_view rest = line;
+      const double number = take_number(rest, decimal);
+      if (!std::isnan(number) && (rest.empty() || rest[0] == separator)) {
+        *cell = number;
+        has_number = true;
+        line = rest;
+      } else {
+        const std::size_t length = take_simple_field(line, cell - table_.values.data());
+        if (length == std::string_view::npos) break;
+        line.remove_prefix(length);
+      }
+      if (cell == last && line.empty() && has_number) {
         table_.lines.push_back(first_line_);
         return true;
       }
-      if (stop == end || *stop != layout_.separator) break;
-      next = stop;
+      if (cell == last || !line.starts_with(separator)) break;
     }
-    table_.values.resize(start);
+    table_.values.resize(values_before);
+    table_.words.resize(words_before);
     return false;
+  }
+
+  /// Returns the length of the field at the front of `line`; or npos if it is padded or goes on in the next
+  /// line.
+  [[gnu::noinline]] std::size_t take_simple_field(std::string_view line, Index cell) {
+    constexpr std::size_t kNone = std::string_view::npos;
+    if (layout_.separator == ' ') return kNone;
+    const std::size_t quotes = line.starts_with('"') ? 1 : 0;
+    const std::size_t end = line.find(quotes > 0 ? '"' : layout_.separator, quotes);
+    const std::string_view field = line.substr(quotes, end - quotes);
+    const auto is_padding = [](char c) { return c == ' ' || c == '\t'; };
+    if (!field.empty() && (is_padding(field.front()) || is_padding(field.back()))) return kNone;
+    if (quotes > 0 ? end == kNone : field.find('"') != kNone) return kNone;
+    take_field(field, cell);
+    return field.size() + 2 * quotes;
   }
 
   /// A full row may start with a word such as #N/A.
@@ -64,25 +140,28 @@ class DelimitedParser final : public LineParser {
     const auto separates = [&](char c) {
       return c == layout_.separator || (layout_.separator == ' ' && c == '\t');
     };
-    return line.starts_with("# ") || line == "#" ||
-           (line.starts_with('#') && std::ranges::count_if(line, separates) < table_.columns - 1);
+    return line.starts_with('#') && (line.starts_with("# ") || line == "#" ||
+                                     std::ranges::count_if(line, separates) < table_.columns - 1);
   }
 
   void take_fields(std::span<const std::string> fields) {
     const Index used = std::ssize(trimmed(fields));
     if (used == 0) return;
     if (used > table_.columns || std::ssize(fields) < table_.columns) refuse_width(fields);
-    for (const std::string& field : fields.first(table_.columns)) {
-      if (!layout_.decimal && !parse_number(field) && parse_number(field, Decimal::comma) &&
-          !could_be_thousands(field)) {
-        layout_.decimal = Decimal::comma;
-      }
-      const std::optional<double> value = parse_number(field, layout_.decimal.value_or(Decimal::point));
-      if (!value && !is_missing(field))
-        table_.words.push_back({std::ssize(table_.values), valid_utf8(field)});
-      table_.values.push_back(value.value_or(NAN));
-    }
+    const Index first = std::ssize(table_.values);
+    table_.values.resize(first + table_.columns);
+    for (Index j = 0; j < table_.columns; ++j) take_field(fields[j], first + j);
     table_.lines.push_back(first_line_);
+  }
+
+  void take_field(std::string_view field, Index cell) {
+    if (!layout_.decimal && !parse_number(field) && parse_number(field, Decimal::comma) &&
+        !could_be_thousands(field)) {
+      layout_.decimal = Decimal::comma;
+    }
+    const std::optional<double> value = parse_number(field, layout_.decimal.value_or(Decimal::point));
+    table_.values[cell] = value.value_or(NAN);
+    if (!value && !is_missing(field)) table_.set_word(cell, valid_utf8(field));
   }
 
   [[noreturn]] void refuse_width(std::span<const std::string> fields) const {
@@ -96,6 +175,7 @@ class DelimitedParser final : public LineParser {
 
   Layout layout_;
   FieldSplitter splitter_;
+  std::vector<std::unique_ptr<DelimitedParser>> helpers_;
   Index first_line_ = 0;  ///< Of the current row.
 };
 

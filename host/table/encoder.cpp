@@ -8,6 +8,7 @@
 
 #include "greedy/error.hpp"
 #include "table/cells.hpp"
+#include "table/shares.hpp"
 
 namespace greedy {
 namespace {
@@ -30,28 +31,32 @@ namespace {
 struct Source {
   Index column;
   const ColumnEncoding* encoding;  ///< Null if no cell may be missing.
-  std::unordered_map<std::string, Index> levels{};
+  std::unordered_map<std::string_view, Index> levels{};
   Index lacking = 0;  ///< Cells that are missing, or hold no known level.
   Index first_lacking = 0;
 
   /// Returns the end of the features that it wrote, which were zero.
   double* encode(const Table& table, Index row, double* out) {
+    const double value = column == kZeroColumn ? 0 : table.value(row, column);
     if (!levels.empty()) {
-      const auto level = levels.find(column == kZeroColumn ? "0" : table.text(row, column));
+      const auto level =
+          std::isnan(value) ? levels.find(table.word(row, column)) : levels.find(number_text(value));
       level == levels.end() ? count_lacking(row) : void(out[level->second] = 1);
       return out + encoding->levels.size();
     }
-    *out = column == kZeroColumn ? 0 : table.value(row, column);
-    if (std::isnan(*out)) {
-      if (encoding == nullptr || !table.word(row, column).empty()) refuse(table, row, column);
-      *out = encoding->fill;
-      count_lacking(row);
-    }
+    *out = std::isnan(value) ? fill(table, row) : value;
     return out + 1;
   }
 
-  void count_lacking(Index row) {
-    if (lacking++ == 0) first_lacking = row;
+  double fill(const Table& table, Index row) {
+    if (encoding == nullptr || !table.word(row, column).empty()) refuse(table, row, column);
+    count_lacking(row);
+    return encoding->fill;
+  }
+
+  void count_lacking(Index first_row, Index count = 1) {
+    if (lacking == 0) first_lacking = first_row;
+    lacking += count;
   }
 };
 
@@ -92,13 +97,20 @@ Numbers Encoder::features(const Table& table) {
   }
 
   if (features_ > table.columns) check_dense_size(table.rows(), static_cast<double>(features_), table.source);
-  Numbers x{features_, std::vector<double>(table.rows() * features_)};
-  double* out = x.values.data();
-  for (Index row = 0; row < table.rows(); ++row) {
-    for (Source& source : sources) out = source.encode(table, row, out);
-  }
+  Numbers x{features_, zeros(table.rows() * features_)};
+  const auto shares = in_shares(table.rows(), table.values.size(), [&](Index first, Index end) {
+    std::vector<Source> own = sources;
+    double* out = x.values.data() + first * features_;
+    for (Index row = first; row < end; ++row) {
+      for (Source& source : own) out = source.encode(table, row, out);
+    }
+    return own;
+  });
 
-  for (const Source& source : sources) {
+  for (std::size_t j = 0; j < sources.size(); ++j) {
+    Source& source = sources[j];
+    for (const std::vector<Source>& share : shares)
+      source.count_lacking(share[j].first_lacking, share[j].lacking);
     if (source.lacking == 0 || source.column == kZeroColumn) continue;
     const std::string where = fmt::format("{} of {} rows, from {} {} on", source.lacking, table.rows(),
                                           table.row_noun(), table.lines[source.first_lacking]);
@@ -114,11 +126,11 @@ Numbers Encoder::features(const Table& table) {
 Numbers Encoder::targets(const Table& table) const {
   const std::vector<Index> columns = target_columns(table);
   const std::vector<std::string>& classes = schema_.classes;
-  Numbers y{outputs_};
-  y.values.reserve(table.rows() * outputs_);
+  Numbers y{outputs_, zeros(table.rows() * outputs_)};
+  double* out = y.values.data();
   for (Index row = 0; row < table.rows(); ++row) {
     for (const Index column : columns) {
-      double& value = y.values.emplace_back(table.value(row, column));
+      double& value = *out++ = table.value(row, column);
       if (classes.empty()) {
         if (std::isnan(value) && !table.word(row, column).empty()) refuse(table, row, column);
       } else if (const std::string text = table.text(row, column); !text.empty()) {

@@ -34,6 +34,8 @@ struct Record {
 
 /// The head, as one separator splits it.
 struct Reading {
+  static constexpr int kBestMerit = 4;
+
   char separator;
   std::vector<Record> records;  ///< Without blank ones.
   std::vector<Record> body;     ///< Those of the commonest width in the later half, where no title is.
@@ -75,7 +77,7 @@ struct Reading {
   [[nodiscard]] int merit() const {
     if (width() < 2) return separator == ',' ? 1 : 0;
     if (!mostly([](const Record& record) { return record.numbers() > 0; })) return 2;
-    return mostly([](const Record& record) { return record.words() == 0; }) ? 4 : 3;
+    return mostly([](const Record& record) { return record.words() == 0; }) ? kBestMerit : 3;
   }
 };
 
@@ -167,6 +169,9 @@ std::optional<Layout> find_layout(std::span<const std::string> head, bool is_fin
                                   const ReadOptions& options) {
   Reading reading(head, kSeparators[0]);
   for (const char separator : std::span(kSeparators).subspan(1)) {
+    const auto has_it = [&](const std::string& line) { return line.find(separator) != std::string::npos; };
+    if (separator != ',' && separator != ' ' && std::ranges::none_of(head, has_it)) continue;
+    if (reading.merit() == Reading::kBestMerit) break;
     if (Reading other(head, separator); other.merit() > reading.merit()) reading = std::move(other);
   }
   Layout layout{.separator = reading.separator};

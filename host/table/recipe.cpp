@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <regex>
 #include <set>
+#include <unordered_set>
 
 #include "greedy/error.hpp"
 #include "table/cells.hpp"
 #include "table/columns.hpp"
+#include "table/medians.hpp"
 
 namespace greedy {
 namespace {
@@ -22,40 +23,54 @@ enum class Kind { numbers, levels, too_many_words, empty };
 /// What one column holds.
 struct Census {
   Index numbers = 0;
-  std::vector<std::string_view> words{};
+  Index words = 0;
+  std::vector<std::string_view> first_words{};
+  std::unordered_set<std::string_view> distinct{};  ///< Until they are too many.
+
+  void add(std::string_view word) {
+    if (++words <= 100) first_words.push_back(word);
+    if (std::ssize(distinct) <= kMostLevels) distinct.insert(word);
+  }
 
   [[nodiscard]] Kind kind() const {
-    if (words.empty()) return numbers > 0 ? Kind::numbers : Kind::empty;
-    if (numbers >= std::ssize(words)) return Kind::numbers;
-    std::set<std::string_view> distinct;
-    for (std::size_t i = 0; i < words.size() && std::ssize(distinct) <= kMostLevels; ++i)
-      distinct.insert(words[i]);
-    const bool has_few = std::ssize(distinct) <= std::min(kMostLevels, (numbers + std::ssize(words)) / 2);
+    if (words == 0) return numbers > 0 ? Kind::numbers : Kind::empty;
+    if (numbers >= words) return Kind::numbers;
+    const bool has_few = std::ssize(distinct) <= std::min(kMostLevels, (numbers + words) / 2);
     // Such as 1,200 or $5, or with a unit if there are too many to be levels. As words they would be misread.
     static const std::regex kBare(R"([^\w<>]*\d+((,|\.|'|\s|\xC2\xA0|\xE2\x80\xAF)\d{3})*([.,]\d+)?[^\w+]*)");
     static const std::regex kWithUnit(R"([^\w]*\d+((,|\.|'|\s|\xC2\xA0|\xE2\x80\xAF)\d{3})*([.,]\d+)?\D*)");
     const auto resembles_number = [&](std::string_view word) {
       return word.size() < 100 && std::regex_match(word.begin(), word.end(), has_few ? kBare : kWithUnit);
     };
-    const std::span sample = std::span(words).first(std::min<std::size_t>(words.size(), 100));
-    if (2 * std::ranges::count_if(sample, resembles_number) > std::ssize(sample)) return Kind::numbers;
+    if (2 * std::ranges::count_if(first_words, resembles_number) > std::ssize(first_words))
+      return Kind::numbers;
     return has_few ? Kind::levels : Kind::too_many_words;
   }
 };
 
 std::vector<Census> take_census(const Table& table) {
   std::vector<Census> census(table.columns);
-  for (Index row = 0; row < table.rows(); ++row) {
-    for (Index j = 0; j < table.columns; ++j) census[j].numbers += std::isnan(table.value(row, j)) ? 0 : 1;
+  for (Census& column : census) column.numbers = table.rows();
+  for (Index cell = 0; const double value : table.values) {
+    if (std::isnan(value)) --census[cell % table.columns].numbers;
+    ++cell;
   }
-  for (const Table::Word& word : table.words) census[word.cell % table.columns].words.push_back(word.text);
+  for (const Table::Word& word : table.words) census[word.cell % table.columns].add(word.text);
   return census;
 }
 
-std::vector<std::string> levels_of(const Table& table, Index column) {
-  std::set<std::string> levels;
-  for (Index row = 0; row < table.rows(); ++row) levels.insert(table.text(row, column));
-  levels.erase("");
+std::vector<std::string> levels_of(const Table& table, Index column, const Census& census) {
+  std::set<std::string> levels(census.distinct.begin(), census.distinct.end());
+  if (std::ssize(census.distinct) > kMostLevels) {
+    for (const Table::Word& word : table.words) {
+      if (word.cell % table.columns == column) levels.insert(word.text);
+    }
+  }
+  std::unordered_set<double> seen;
+  for (Index row = 0; row < table.rows() && census.numbers > 0; ++row) {
+    const double value = table.value(row, column);
+    if (!std::isnan(value) && seen.insert(value).second) levels.insert(table.text(row, column));
+  }
   return {levels.begin(), levels.end()};
 }
 
@@ -106,17 +121,20 @@ TableSchema choose_targets(const Table& table, const ColumnChoices& choices) {
 }
 
 void choose_classes(const Table& table, bool classifies, TableSchema& schema) {
-  if (table.words.empty()) return;
+  const auto is_target = [&](const Table::Word& word) {
+    return std::ranges::count(schema.target_positions, word.cell % table.columns) > 0;
+  };
+  if (std::ranges::none_of(table.words, is_target)) return;
   const std::vector<Census> census = take_census(table);
   for (const Index target : schema.target_positions) {
     if (const Kind kind = census[target].kind(); kind == Kind::numbers || kind == Kind::empty) continue;
-    schema.classes = levels_of(table, target);
+    schema.classes = levels_of(table, target, census[target]);
     if (classifies && schema.classes.size() == 2 && schema.target_positions.size() == 1) return;
-    throw DataError(
-        fmt::format("{}: the target, {}, holds text with {} values, such as {}; {}", table.source,
-                    table.column_label(target), schema.classes.size(), in_quotes(census[target].words[0]),
-                    classifies ? "a classifier takes one such target, with two"
-                               : "name another with --target, or classify two with fit --loss logistic"));
+    throw DataError(fmt::format(
+        "{}: the target, {}, holds text with {} values, such as {}; {}", table.source,
+        table.column_label(target), schema.classes.size(), in_quotes(census[target].first_words[0]),
+        classifies ? "a classifier takes one such target, with two"
+                   : "name another with --target, or classify two with fit --loss logistic"));
   }
 }
 
@@ -137,7 +155,7 @@ void choose_features(const Table& table, const ColumnChoices& choices, TableSche
       tell(fmt::format("is left out: {}", reason));
     } else if (kind == Kind::levels) {
       const ColumnEncoding& encoding =
-          schema.encodings.emplace_back(ColumnEncoding{levels_of(table, column)});
+          schema.encodings.emplace_back(ColumnEncoding{levels_of(table, column, census[column])});
       tell(fmt::format("is one-hot encoded, with {} value{}", encoding.levels.size(),
                        encoding.levels.size() == 1 ? "" : "s"));
     } else {
@@ -151,19 +169,10 @@ void choose_features(const Table& table, const ColumnChoices& choices, TableSche
 }
 
 void choose_fills(const Table& table, TableSchema& schema) {
-  std::vector<double> numbers;
+  const std::vector<double> medians = column_medians(table);
   for (Index feature = 0; const Index column : feature_positions(schema, table.columns)) {
     ColumnEncoding& encoding = schema.encodings[feature++];
-    numbers.clear();
-    for (Index row = 0; row < table.rows() && encoding.levels.empty(); ++row) {
-      if (!std::isnan(table.value(row, column))) numbers.push_back(table.value(row, column));
-    }
-    if (numbers.empty()) continue;
-    const auto middle = numbers.begin() + std::ssize(numbers) / 2;
-    std::ranges::nth_element(numbers, middle);
-    encoding.fill = numbers.size() % 2 == 1
-                        ? *middle
-                        : std::midpoint(*middle, *std::max_element(numbers.begin(), middle));
+    if (encoding.levels.empty()) encoding.fill = medians[column];
   }
 }
 

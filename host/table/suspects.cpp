@@ -9,18 +9,30 @@ namespace greedy {
 namespace {
 
 /// The least of the values that a gap of several times the others' range parts from them, or infinity. At
-/// most a fifth are that far.
-double least_far_value(std::vector<double>& values) {
+/// most about a fifth are that far.
+template <class Value>
+double least_far_value(Index count, Value value_at) {
   constexpr double kGap = 3;
-  const auto low = values.begin() + std::ssize(values) / 5;
-  const auto high = values.end() - 1 - std::ssize(values) / 5;
-  std::ranges::nth_element(values, high);
-  std::nth_element(values.begin(), low, high);
-  std::sort(high, values.end());
-  const auto last_near = std::adjacent_find(high, values.end(), [&](double near, double far) {
-    return near > *low && far - near > kGap * (near - *low);
-  });
-  return last_near == values.end() ? HUGE_VAL : last_near[1];
+  constexpr Index kSample = 5000;
+  std::vector<double> sample;
+  for (Index i = 0; i < count; i += count / kSample + 1) sample.push_back(value_at(i));
+  const auto at_rank = [&](Index rank) {
+    std::ranges::nth_element(sample, sample.begin() + rank);
+    return sample[rank];
+  };
+  const double low = at_rank(std::ssize(sample) / 5);
+  const double high = at_rank(std::ssize(sample) - 1 - std::ssize(sample) / 5);
+
+  // Only the greatest value that cannot be far, and those above it, need sorting.
+  std::vector<double> top{high};
+  for (Index i = 0; i < count; ++i) {
+    const double value = value_at(i);
+    value - high > kGap*(high - low) ? top.push_back(value) : void(top[0] = std::max(top[0], value));
+  }
+  std::ranges::sort(top);
+  const auto last_near = std::ranges::adjacent_find(
+      top, [&](double near, double far) { return near > low && far - near > kGap * (near - low); });
+  return last_near == top.end() ? HUGE_VAL : last_near[1];
 }
 
 }  // namespace
@@ -42,15 +54,14 @@ void report_far_targets(const Table& table, const std::vector<Index>& targets, c
                         const Notify& notify) {
   constexpr Index kLeastRows = 20;
   constexpr std::size_t kLinesShown = 5;
-  std::vector<double> values(y.rows());
   for (Index k = 0; k < y.columns && y.rows() >= kLeastRows; ++k) {
     const auto target = [&](Index row) { return y.values[row * y.columns + k]; };
     const auto far_from = [&](double sign) {
-      for (Index row = 0; row < y.rows(); ++row) values[row] = sign * target(row);
-      return sign * least_far_value(values);
+      return sign * least_far_value(y.rows(), [&](Index row) { return sign * target(row); });
     };
     const double above = far_from(1);
     const double below = far_from(-1);
+    if (std::isinf(above) && std::isinf(below)) continue;
     std::vector<Index> lines;
     double example = 0;
     for (Index row = 0; row < y.rows(); ++row) {
@@ -58,7 +69,6 @@ void report_far_targets(const Table& table, const std::vector<Index>& targets, c
       if (lines.empty()) example = target(row);
       lines.push_back(table.lines[row]);
     }
-    if (lines.empty()) continue;
     notify(fmt::format(
         "{0}: {1} is far from all the rest in {2} of {3} rows ({4} {5}{6}). If {7} marks a missing value, "
         "give --missing {7}; otherwise consider --loss huber",

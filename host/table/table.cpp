@@ -1,25 +1,58 @@
 #include "table/table.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
+#include <memory>
 
 #include "backend/host_backend.hpp"
 #include "greedy/error.hpp"
 #include "table/cells.hpp"
 
 namespace greedy {
+namespace {
+
+constexpr std::uint64_t kFirstWord = 0x7FF8'0000'0000'0001;  ///< The quiet NaN with a payload of 1.
+
+double word_cell(std::size_t index) { return std::bit_cast<double>(kFirstWord + index); }
+
+template <class T>
+void reserve_huge(std::vector<T>& values, double count) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  values.reserve(static_cast<std::size_t>(count));
+  void* start = values.data();
+  std::size_t bytes = values.capacity() * sizeof(T);
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+std::vector<double> zeros(Index count) {
+  std::vector<double> values;
+  reserve_huge(values, static_cast<double>(count));
+  values.resize(count);
+  return values;
+}
+
+void Table::reserve(double growth) {
+  reserve_huge(values, growth * static_cast<double>(values.size()));
+  reserve_huge(words, growth * static_cast<double>(words.size()));
+  reserve_huge(lines, growth * static_cast<double>(lines.size()));
+}
 
 std::string_view Table::word(Index row, Index column) const {
-  const Index cell = row * columns + column;
-  const auto found = std::ranges::lower_bound(words, cell, {}, &Word::cell);
-  return found != words.end() && found->cell == cell ? found->text : std::string_view();
+  const double cell = value(row, column);
+  const std::uint64_t index = std::bit_cast<std::uint64_t>(cell) - kFirstWord;
+  return index < words.size() && words[index].cell == row * columns + column ? words[index].text
+                                                                             : std::string_view();
 }
 
 std::string Table::text(Index row, Index column) const {
-  const double number = value(row, column) + 0.0;  // Without the sign of a zero.
-  return std::isnan(number) ? std::string(word(row, column)) : fmt::format("{}", number);
+  return std::isnan(value(row, column)) ? std::string(word(row, column)) : number_text(value(row, column));
 }
 
 std::string Table::column_label(Index column) const {
@@ -33,15 +66,21 @@ std::string Table::cell_label(Index row, Index column) const {
   return fmt::format("{}: {} {}, {}", source, row_noun(), lines[row], column_label(column));
 }
 
+void Table::set_word(Index cell, std::string text) {
+  values[cell] = word_cell(words.size());
+  words.push_back({cell, std::move(text)});
+}
+
 void Table::append(const Table& other, Index first_row, Index count) {
   const Index begin = first_row * columns;
   const Index end = begin + count * columns;
-  for (auto each = std::ranges::lower_bound(other.words, begin, {}, &Word::cell);
-       each != other.words.end() && each->cell < end; ++each) {
-    words.push_back({each->cell - begin + std::ssize(values), each->text});
-  }
+  const Index shift = std::ssize(values) - begin;
   values.insert(values.end(), other.values.begin() + begin, other.values.begin() + end);
   lines.insert(lines.end(), other.lines.begin() + first_row, other.lines.begin() + first_row + count);
+  for (auto each = std::ranges::lower_bound(other.words, begin, {}, &Word::cell);
+       each != other.words.end() && each->cell < end; ++each) {
+    set_word(each->cell + shift, each->text);
+  }
 }
 
 Table Table::slice(Index first_row, Index count) const {
@@ -55,6 +94,7 @@ void Table::erase_markers(std::span<const std::string> markers) {
     if (const std::optional<double> number = parse_number(marker)) std::ranges::replace(values, *number, NAN);
     std::erase_if(words, [&](const Word& each) { return each.text == marker; });
   }
+  for (std::size_t i = 0; i < words.size() && !markers.empty(); ++i) values[words[i].cell] = word_cell(i);
 }
 
 void check_dense_size(Index rows, double columns, const std::string& what) {

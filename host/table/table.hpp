@@ -30,7 +30,7 @@ struct Table {
   std::vector<std::string> names{};  ///< Empty if there is no header.
   Index columns = 0;
   std::vector<double> values{};  ///< Row-major. NaN wherever there is no number.
-  std::vector<Word> words{};     ///< In the order of their cells.
+  std::vector<Word> words{};     ///< In the order of their cells, whose NaNs hold their indices.
   std::vector<Index> lines{};    ///< Of each row, counted from 1.
 
   [[nodiscard]] Index rows() const { return std::ssize(lines); }
@@ -47,7 +47,11 @@ struct Table {
 
   /// The same columns without rows.
   [[nodiscard]] Table header() const { return {source, format, names, columns}; }
+  /// For a cell after that of the last word.
+  void set_word(Index cell, std::string text);
   void append(const Table& other, Index first_row, Index count);
+  /// Makes room to grow by this factor.
+  void reserve(double growth);
   [[nodiscard]] Table slice(Index first_row, Index count) const;
   /// Makes the cells that hold one of the markers, as a number or a word, missing.
   void erase_markers(std::span<const std::string> markers);
@@ -61,6 +65,9 @@ struct Numbers {
   [[nodiscard]] Index rows() const { return std::ssize(values) / columns; }
   [[nodiscard]] View view() const { return row_major(values.data(), rows(), columns); }
 };
+
+/// On huge pages if it is large: page faults would take longer than parsing.
+std::vector<double> zeros(Index count);
 
 /// Throws `MemoryError`, with the amount, if a dense table of this size would take over half of the RAM.
 void check_dense_size(Index rows, double columns, const std::string& what);

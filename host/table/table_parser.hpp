@@ -38,6 +38,8 @@ class RowSource {
   [[nodiscard]] virtual bool has_rows() const { return table_.rows() > 0; }
   /// The rows since the last call.
   virtual Table take() { return std::exchange(table_, table_.header()); }
+  /// A hint that those will grow by this factor.
+  virtual void expect(double growth) { table_.reserve(growth); }
 
  protected:
   Table table_;
@@ -52,6 +54,8 @@ class TableParser : public RowSource {
 class LineParser : public RowSource {
  public:
   virtual void parse(std::string_view line, Index number) = 0;
+  /// May take any number of whole lines from the front of `text`, and returns how many.
+  virtual Index parse_many(std::string_view& /*text*/, Index /*lines_before*/) { return 0; }
 };
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";

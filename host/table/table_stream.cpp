@@ -1,6 +1,8 @@
 #include "table/table_stream.hpp"
 
+#include <omp.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -30,6 +32,7 @@ bool TableStream::parse_more() {
   const ssize_t count = ::read(input.fd, chunk_.data(), chunk_.size());
   if (count < 0) throw FileError(std::generic_category().message(errno));
 
+  bytes_read_ += count;
   const std::string_view bytes(chunk_.data(), count);
   if (!parser_) {
     // No UTF-8 text starts with the first byte of the magic.
@@ -64,6 +67,14 @@ std::optional<Table> TableStream::next() {
 }
 
 Table TableStream::read_all() {
+  struct stat status{};
+  fstat(fileno(file_.get()), &status);
+  if (status.st_size > 2 * std::ssize(chunk_)) {
+    read(/*to_the_end=*/false);
+    if (parser_)
+      parser_->expect(1.1 * static_cast<double>(status.st_size) / static_cast<double>(bytes_read_));
+    chunk_.resize(std::min<std::size_t>(status.st_size, omp_get_max_threads() * chunk_.size()));
+  }
   read(/*to_the_end=*/true);
   if (!error_.empty()) throw FileError(error_);
   Table table = take();

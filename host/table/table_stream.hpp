@@ -41,6 +41,7 @@ class TableStream {
   std::unique_ptr<TableParser> parser_;
   std::string chunk_;
   std::string error_;
+  Index bytes_read_ = 0;
   bool ended_ = false;
 };
 

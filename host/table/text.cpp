@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "greedy/error.hpp"
+#include "table/lines.hpp"
 #include "table/table_parser.hpp"
 
 namespace greedy {
@@ -17,17 +18,11 @@ class TextParser final : public TableParser {
   void feed(std::string_view bytes) override {
     if (bytes.find('\0') != std::string_view::npos)
       throw FileError("it is neither UTF-8 text nor a .npy array");
-    const bool has_returns = bytes.find('\r') != std::string_view::npos;
-    while (!bytes.empty()) {
-      if (std::exchange(after_return_, false) && bytes.front() == '\n') bytes.remove_prefix(1);
-      std::size_t end = bytes.find('\n');
-      if (has_returns) end = std::min(end, bytes.substr(0, end).find('\r'));
-      if (end == std::string_view::npos) break;
-      after_return_ = bytes[end] == '\r';
-      take_line(partial_.empty() ? bytes.substr(0, end) : partial_.append(bytes.substr(0, end)));
-      partial_.clear();
-      bytes.remove_prefix(end + 1);
-    }
+    if (after_return_ && bytes.starts_with('\n')) bytes.remove_prefix(1);
+    after_return_ = bytes.ends_with('\r');
+    take_lines(bytes, /*until_parser=*/true);
+    if (parser_ && partial_.empty()) lines_ += parser_->parse_many(bytes, lines_);
+    take_lines(bytes, /*until_parser=*/false);
     partial_ += bytes;
     // A live stream must not wait for more lines than it takes.
     if (!parser_) decide(/*is_final=*/head_rows_ > kWarmUpRows);
@@ -41,8 +36,21 @@ class TextParser final : public TableParser {
 
   [[nodiscard]] bool has_rows() const override { return parser_ && parser_->has_rows(); }
   Table take() override { return parser_ ? parser_->take() : Table{}; }
+  void expect(double growth) override {
+    if (parser_) parser_->expect(growth);
+  }
 
  private:
+  void take_lines(std::string_view& bytes, bool until_parser) {
+    LineCutter cutter(bytes);
+    while (const std::optional<std::string_view> line = cutter.next()) {
+      take_line(partial_.empty() ? *line : partial_.append(*line));
+      partial_.clear();
+      if (until_parser && parser_) break;
+    }
+    bytes = cutter.rest();
+  }
+
   void take_line(std::string_view line) {
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (++lines_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());

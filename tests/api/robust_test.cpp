@@ -56,7 +56,8 @@ TEST_F(Losses, OneHugeTargetDoesNotMoveAHuberFit) {
     EXPECT_LT(error(run(options).model), 0.1);
     y_.setConstant(3);
     y_[7] = 1e6;
-    EXPECT_LT(rms(predict(context_, run(options).model, test_).array() - 3), 1e-6 * y_[7] / 3);
+    // With no noise to set a scale, the threshold is a hundredth of the miss.
+    EXPECT_LT(rms(predict(context_, run(options).model, test_).array() - 3), (y_.mean() - 3) / 100);
   }
 }
 

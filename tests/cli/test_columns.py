@@ -70,6 +70,30 @@ def test_a_stream_decides_on_its_first_rows_and_resumes(greedy, houses):
     np.testing.assert_allclose(rest, whole[60:], atol=1e-8)
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_threads_read_a_large_table_as_pandas_does(greedy, line_end):
+    random, rows = np.random.default_rng(0), 40_001
+    frame = pd.DataFrame(random.normal(size=(rows, 3)), columns=["periodic", "gaps", "y"])
+    frame["periodic"] += 100 * (np.arange(rows) % 34 == 0)  # Misleads a sample of every 34th row.
+    frame.loc[random.random(rows) < 0.1, ["periodic", "gaps"]] = np.nan
+    frame.insert(0, "kind", random.choice(["a", "b, c", " padded"], rows))
+    frame.insert(0, "note", ["1,2,3,4,5\n" * 9 * (i > 30_000) + f"note {i}" for i in range(rows)])
+    frame.to_csv("large.csv", index=False, lineterminator=line_end)
+    kinds = pd.get_dummies(frame.kind.str.strip())
+    numbers = frame[["periodic", "gaps", "y"]]
+    np.save("twin.npy", np.c_[kinds, numbers.fillna(numbers.median())].astype(float))
+
+    quick = (*QUICK, "--method", "rpsgla", "--candidates", 32, "--max-iterations", 1)
+    greedy.json("fit", "large.csv", "-o", "model", *quick)
+    greedy.json("fit", "twin.npy", "-o", "twin", *quick)
+    np.testing.assert_array_equal(greedy.predict("model", "large.csv"), greedy.predict("twin", "twin.npy"))
+
+    lines = Path("large.csv").read_bytes().split(b"\n")
+    for bad, message in ((b"x,a,1,oops,3", "line 20001, column 4"), (b"1,2", "line 20001 has 2")):
+        Path("bad.csv").write_bytes(b"\n".join([*lines[:20_000], bad, *lines[20_000:]]))
+        assert message in greedy.error("fit", "bad.csv")
+
+
 def test_far_targets_get_a_notice_with_their_lines(greedy, table):
     assert "far from" not in greedy.run("fit", "data.csv", *QUICK).stderr
     table[[10, 20], 3] = -200
