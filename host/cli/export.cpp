@@ -42,7 +42,10 @@ void add_export(CLI::App& app) {
       ->type_name("FILE.h");
   command.add_option("--prefix", arguments->prefix, "Of every name in the header")->capture_default_str();
   add_common_options(command, arguments->common);
-  command.callback([arguments] { export_command(*arguments); });
+  command.callback([arguments] {
+    if (arguments->output == "-") arguments->output.reset();
+    export_command(*arguments);
+  });
 }
 
 }  // namespace greedy::cli

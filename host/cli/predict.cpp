@@ -67,7 +67,10 @@ void add_predict(CLI::App& app) {
                    "Of a classifier's greater label [its log odds]");
   add_reading_options(command, arguments->tables.reading);
   add_common_options(command, arguments->common);
-  command.callback([arguments] { predict_command(*arguments); });
+  command.callback([arguments] {
+    if (arguments->output == "-") arguments->output.reset();
+    predict_command(*arguments);
+  });
 }
 
 }  // namespace greedy::cli

@@ -96,6 +96,11 @@ TableSchema to_schema(const nb::dict& fields) {
   TableSchema schema{.feature_names = texts("feature_names"),
                      .target_names = texts("target_names"),
                      .classes = texts("classes")};
+  schema.missing_markers = texts("missing_markers");
+  for (const nb::handle encoding : fields.get("encodings", nb::list())) {
+    auto [levels, fill] = nb::cast<std::pair<std::vector<std::string>, double>>(encoding);
+    schema.encodings.push_back({std::move(levels), fill});
+  }
   Settings(fields).read("classes_are_numbers", schema.classes_are_numbers);
   return schema;
 }

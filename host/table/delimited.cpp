@@ -15,8 +15,10 @@ namespace {
 
 class DelimitedParser final : public LineParser {
  public:
-  explicit DelimitedParser(Layout layout)
-      : layout_(std::move(layout)), splitter_(layout_.separator, /*strict=*/true) {
+  DelimitedParser(Layout layout, Notify notify)
+      : layout_(std::move(layout)),
+        notify_(std::move(notify)),
+        splitter_(layout_.separator, /*strict=*/true) {
     table_.columns = layout_.columns;
     table_.names = layout_.names;
     for (Index j = 0; j < std::ssize(table_.names); ++j) {
@@ -27,10 +29,10 @@ class DelimitedParser final : public LineParser {
   void parse(std::string_view line, Index number) override {
     if (!splitter_.is_open()) {
       first_line_ = number;
-      if (number < layout_.body_line || is_comment(line) || take_simple_line(line)) return;
+      if (number < layout_.body_line || skip_comment(line) || take_simple_line(line)) return;
     }
     if (!splitter_.split(line)) throw FileError(fmt::format("line {}: a quote is out of place", number));
-    if (!splitter_.is_open()) take_fields(splitter_.fields());
+    if (!splitter_.is_open()) take_fields(splitter_.fields(), line);
   }
 
   /// Each thread takes a share. From the first one that has trouble on, the text is left for `parse`, which
@@ -41,7 +43,9 @@ class DelimitedParser final : public LineParser {
     if (shares < 2 || splitter_.is_open()) return 0;
     Layout body = layout_;
     body.body_line = 1;
-    while (std::ssize(helpers_) < shares) helpers_.push_back(std::make_unique<DelimitedParser>(body));
+    while (std::ssize(helpers_) < shares)
+      helpers_.push_back(
+          std::make_unique<DelimitedParser>(body, notify_ ? Notify([](const std::string&) {}) : Notify()));
     std::vector<std::size_t> cuts{0};
     for (Index i = 1; i <= shares; ++i) cuts.push_back(text.rfind('\n', text.size() * i / shares) + 1);
 
@@ -53,7 +57,7 @@ class DelimitedParser final : public LineParser {
     Index lines = 0;
     for (Index i = 0; i < shares; ++i) {
       const std::optional<Index> count = counts[i];
-      if (!count || helpers_[i]->layout_.decimal != layout_.decimal) {
+      if (!count || helpers_[i]->layout_.decimal != layout_.decimal || (notify_ && !helpers_[i]->notify_)) {
         helpers_.clear();
         break;
       }
@@ -90,10 +94,10 @@ class DelimitedParser final : public LineParser {
   /// quote.
   bool take_simple_line(std::string_view line) {
     const std::size_t values_before = table_.values.size();
-    const std::size_t words_before = table_.words.size();
     const Decimal decimal = layout_.decimal.value_or(Decimal::point);
     const char separator = layout_.separator;
     if (decimal == Decimal::comma && separator == ',') return false;
+    if (!layout_.decimal && line.find('.') != std::string_view::npos) return false;
     table_.values.resize(values_before + table_.columns);
     const double* const last = &table_.values.back();
     bool has_number = false;
@@ -115,9 +119,14 @@ class DelimitedParser final : public LineParser {
       }
       if (cell == last || !line.starts_with(separator)) break;
     }
-    table_.values.resize(values_before);
-    table_.words.resize(words_before);
+    drop_unfinished_row();
     return false;
+  }
+
+  void drop_unfinished_row() {
+    table_.values.resize(table_.rows() * table_.columns);
+    while (!table_.words.empty() && table_.words.back().cell >= std::ssize(table_.values))
+      table_.words.pop_back();
   }
 
   /// Returns the length of the field at the front of `line`; or npos if it is padded or goes on in the next
@@ -136,17 +145,30 @@ class DelimitedParser final : public LineParser {
   }
 
   /// A full row may start with a word such as #N/A.
-  [[nodiscard]] bool is_comment(std::string_view line) const {
+  bool skip_comment(std::string_view line) {
+    if (!line.starts_with('#')) return false;
     const auto separates = [&](char c) {
       return c == layout_.separator || (layout_.separator == ' ' && c == '\t');
     };
-    return line.starts_with('#') && (line.starts_with("# ") || line == "#" ||
-                                     std::ranges::count_if(line, separates) < table_.columns - 1);
+    if (line == "#" || std::ranges::count_if(line, separates) < table_.columns - 1) return true;
+    if (!line.starts_with("# ")) return false;
+    if (layout_.separator != ' ') tell_of_skip("it is a comment");
+    return true;
   }
 
-  void take_fields(std::span<const std::string> fields) {
+  void tell_of_skip(const char* reason) {
+    if (!notify_) return;
+    std::exchange(notify_, {})(
+        fmt::format("line {} is skipped, and so are later ones like it: {}", first_line_, reason));
+  }
+
+  void take_fields(std::span<const std::string> fields, std::string_view line) {
     const Index used = std::ssize(trimmed(fields));
-    if (used == 0) return;
+    if (used == 0 &&
+        (table_.columns > 1 || line != R"("")")) {  // That is how pandas writes a lone missing cell.
+      if (fields.size() > 1) tell_of_skip("all of its cells are empty");
+      return;
+    }
     if (used > table_.columns || std::ssize(fields) < table_.columns) refuse_width(fields);
     const Index first = std::ssize(table_.values);
     table_.values.resize(first + table_.columns);
@@ -155,9 +177,12 @@ class DelimitedParser final : public LineParser {
   }
 
   void take_field(std::string_view field, Index cell) {
-    if (!layout_.decimal && !parse_number(field) && parse_number(field, Decimal::comma) &&
-        !could_be_thousands(field)) {
-      layout_.decimal = Decimal::comma;
+    if (!layout_.decimal && has_decimal_mark(field)) {
+      layout_.decimal = decimal_of(field, layout_.separator);
+      if (!layout_.decimal) {
+        drop_unfinished_row();
+        throw FileError(describe_doubt(field, first_line_, cell % table_.columns));
+      }
     }
     const std::optional<double> value = parse_number(field, layout_.decimal.value_or(Decimal::point));
     table_.values[cell] = value.value_or(NAN);
@@ -174,6 +199,7 @@ class DelimitedParser final : public LineParser {
   }
 
   Layout layout_;
+  Notify notify_;  ///< Empty once it has told of a skipped row.
   FieldSplitter splitter_;
   std::vector<std::unique_ptr<DelimitedParser>> helpers_;
   Index first_line_ = 0;  ///< Of the current row.
@@ -188,7 +214,7 @@ std::unique_ptr<LineParser> make_delimited_parser(std::span<const std::string> h
   if (layout->title_lines > 0)
     notify(fmt::format("line {} is the header; what stands above it is skipped", layout->body_line - 1));
   if (layout->decimal == Decimal::comma && !options.decimal) notify("its numbers have decimal commas");
-  return std::make_unique<DelimitedParser>(std::move(*layout));
+  return std::make_unique<DelimitedParser>(std::move(*layout), notify);
 }
 
 }  // namespace greedy

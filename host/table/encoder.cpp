@@ -19,7 +19,9 @@ namespace {
   const char* advice = "if it marks a missing value, give it to --missing";
   if (std::ranges::any_of(word, [](char c) { return c >= '0' && c <= '9'; })) {
     advice =
-        "numbers must have one kind of decimal mark (see --decimal), and no units or thousands separators";
+        "numbers must have one kind of decimal mark (see --decimal), and no units or thousands separators; "
+        "for a "
+        "column of text, give --ignore or --categorical";
   } else if (table.names.empty() && table.lines[row] == 1) {
     advice = "if this row is a header, give --header";
   }

@@ -15,9 +15,7 @@ namespace {
 /// In order of preference: a comma may be a decimal mark, and spaces may be part of a word.
 constexpr std::array kSeparators{'\t', ';', ',', '|', ' '};
 
-bool is_number(const std::string& field) {
-  return parse_number(field) || parse_number(field, Decimal::comma);
-}
+bool is_number(std::string_view field) { return parse_number(field) || parse_number(field, Decimal::comma); }
 bool is_word(const std::string& field) { return !is_missing(field) && !is_number(field); }
 
 struct Record {
@@ -64,6 +62,11 @@ struct Reading {
       if (++counts[record.width()] >= counts[commonest]) commonest = record.width();
     }
     std::erase_if(body, [&](const Record& record) { return record.width() != commonest; });
+    // R quotes its header, and leaves out the field above its row names.
+    if (commonest > 2 && head[0].starts_with('"') && records[0].words() == commonest - 1 &&
+        records[0].width() == commonest - 1) {
+      records[0].fields.insert(records[0].fields.begin(), "");
+    }
   }
 
   [[nodiscard]] Index width() const { return body.empty() ? 0 : body[0].width(); }
@@ -79,7 +82,30 @@ struct Reading {
     if (!mostly([](const Record& record) { return record.numbers() > 0; })) return 2;
     return mostly([](const Record& record) { return record.words() == 0; }) ? kBestMerit : 3;
   }
+
+  /// Cutting at decimal commas makes some numbers too, but more words.
+  [[nodiscard]] bool beats(const Reading& other) const {
+    if (merit() != other.merit() || width() < 2) return merit() > other.merit();
+    return body.back().numbers() > other.body.back().numbers() &&
+           body.back().words() < other.body.back().words();
+  }
 };
+
+Reading best_reading(std::span<const std::string> head, const ReadOptions& options) {
+  const auto occurs = [&](char c) {
+    return std::ranges::any_of(head,
+                               [&](const std::string& line) { return line.find(c) != std::string::npos; });
+  };
+  Reading best(head, kSeparators[0]);
+  for (const char separator : std::span(kSeparators).subspan(1)) {
+    if (best.merit() == Reading::kBestMerit) break;
+    const bool is_possible = separator == ',' ? options.decimal != Decimal::comma || occurs('"')
+                                              : separator == ' ' || occurs(separator);
+    if (!is_possible) continue;
+    if (Reading other(head, separator); other.beats(best)) best = std::move(other);
+  }
+  return best;
+}
 
 /// Above the first row that has numbers where the body has them.
 std::span<const Record> preamble(const Reading& reading) {
@@ -107,6 +133,14 @@ bool recurs(const Record& record, const Reading& reading) {
   });
 }
 
+/// As pandas heads an array: nothing for the index, and then 0, 1, 2 and so on.
+bool numbers_its_columns(const Record& record) {
+  for (Index j = 1; j < record.width(); ++j) {
+    if (record.fields[j] != std::to_string(j - 1)) return false;
+  }
+  return record.width() > 2 && record.fields[0].empty();
+}
+
 /// The row of the preamble that names the most columns. One with a number is never taken for a header
 /// unasked, since it could be a damaged row of data.
 const Record* find_header(const Reading& reading, Index columns, const ReadOptions& options) {
@@ -122,7 +156,8 @@ const Record* find_header(const Reading& reading, Index columns, const ReadOptio
   };
   const auto first =
       std::ranges::find_if(reading.records, [&](const Record& r) { return !r.is_comment && fits(r); });
-  if (first != reading.records.end() && (options.header || is_known(*first))) return &*first;
+  if (first != reading.records.end() && (options.header || is_known(*first) || numbers_its_columns(*first)))
+    return &*first;
 
   const std::span<const Record> above = preamble(reading);
   const bool has_numbers = above.size() < reading.records.size();
@@ -130,8 +165,9 @@ const Record* find_header(const Reading& reading, Index columns, const ReadOptio
   for (const Record& record : above) {
     if (!fits(record) || record.numbers() > 0) continue;
     if (!has_numbers && !record.is_comment) return recurs(record, reading) ? best : &record;
-    const bool replaces_title = best != nullptr && record.words() == best->words() &&
-                                (best->is_comment || record.first_line > best->last_line + 1);
+    const bool replaces_title =
+        best != nullptr && record.words() == best->words() &&
+        (best->is_comment || reading.separator == ' ' || record.first_line > best->last_line + 1);
     if (best == nullptr || record.words() > best->words() || replaces_title) best = &record;
   }
   // Words that only fill the columns of text belong to a row whose numbers are missing.
@@ -143,37 +179,42 @@ std::optional<Decimal> find_decimal(const Reading& reading, Index body_line, boo
   std::string doubt;
   for (const Record& record : reading.records) {
     for (const std::string& field : record.fields) {
-      const std::size_t mark = field.find_first_of(".,");
-      if (record.is_comment || record.first_line < body_line || mark == std::string::npos ||
-          !is_number(field))
-        continue;
-      const Decimal decimal = field[mark] == '.' ? Decimal::point : Decimal::comma;
-      if (!could_be_thousands(field) || (decimal == Decimal::point && reading.separator != ';')) {
-        ++certain[decimal];
+      if (record.is_comment || record.first_line < body_line || !has_decimal_mark(field)) continue;
+      if (const std::optional<Decimal> decimal = decimal_of(field, reading.separator)) {
+        ++certain[*decimal];
       } else if (doubt.empty()) {
-        doubt = fmt::format("line {}, column {}: {}", record.first_line, &field - record.fields.data() + 1,
-                            field);
+        doubt = describe_doubt(field, record.first_line, &field - record.fields.data());
       }
     }
   }
   if (!certain.empty())
     return certain[Decimal::comma] > certain[Decimal::point] ? Decimal::comma : Decimal::point;
   if (doubt.empty() || !is_final) return std::nullopt;
-  throw FileError(doubt +
-                  " could have a decimal mark or a thousands separator; give --decimal point or comma");
+  throw FileError(doubt);
 }
 
 }  // namespace
 
+bool has_decimal_mark(std::string_view field) {
+  return field.find_first_of(".,") != std::string_view::npos && is_number(field);
+}
+
+std::optional<Decimal> decimal_of(std::string_view number, char separator) {
+  const Decimal decimal = number.find('.') != std::string_view::npos ? Decimal::point : Decimal::comma;
+  const bool is_certain = !could_be_thousands(number) || (decimal == Decimal::point && separator != ';');
+  return is_certain ? std::optional(decimal) : std::nullopt;
+}
+
+std::string describe_doubt(std::string_view number, Index line, Index column) {
+  return fmt::format(
+      "line {}, column {}: {} could have a decimal mark or a thousands separator; give --decimal point or "
+      "comma",
+      line, column + 1, number);
+}
+
 std::optional<Layout> find_layout(std::span<const std::string> head, bool is_final,
                                   const ReadOptions& options) {
-  Reading reading(head, kSeparators[0]);
-  for (const char separator : std::span(kSeparators).subspan(1)) {
-    const auto has_it = [&](const std::string& line) { return line.find(separator) != std::string::npos; };
-    if (separator != ',' && separator != ' ' && std::ranges::none_of(head, has_it)) continue;
-    if (reading.merit() == Reading::kBestMerit) break;
-    if (Reading other(head, separator); other.merit() > reading.merit()) reading = std::move(other);
-  }
+  const Reading reading = best_reading(head, options);
   Layout layout{.separator = reading.separator};
   for (const Record& record : reading.records) {
     if (record.is_comment || record.width() != reading.width()) continue;
@@ -190,10 +231,7 @@ std::optional<Layout> find_layout(std::span<const std::string> head, bool is_fin
     layout.body_line = header->last_line + 1;
   }
   layout.decimal = options.decimal ? options.decimal : find_decimal(reading, layout.body_line, is_final);
-  const auto has_mark = [](const std::string& field) {
-    return field.find_first_of(".,") != std::string::npos;
-  };
-  if (!is_final && !layout.decimal && std::ranges::any_of(reading.records.back().fields, has_mark))
+  if (!is_final && !layout.decimal && std::ranges::any_of(reading.records.back().fields, has_decimal_mark))
     return std::nullopt;
   return layout;
 }

@@ -19,4 +19,10 @@ struct Layout {
 std::optional<Layout> find_layout(std::span<const std::string> head, bool is_final,
                                   const ReadOptions& options);
 
+/// Whether it is a number with a point or a comma.
+bool has_decimal_mark(std::string_view field);
+/// For such a number. Nothing if the mark could also separate thousands.
+std::optional<Decimal> decimal_of(std::string_view number, char separator);
+std::string describe_doubt(std::string_view number, Index line, Index column);
+
 }  // namespace greedy

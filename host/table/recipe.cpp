@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <regex>
 #include <set>
 #include <unordered_set>
@@ -17,6 +18,8 @@ namespace greedy {
 namespace {
 
 constexpr Index kMostLevels = 64;
+/// With more, the words are markers in a column of numbers.
+constexpr Index kMostNumbersAmongLevels = 10;
 
 enum class Kind { numbers, levels, too_many_words, empty };
 
@@ -24,6 +27,7 @@ enum class Kind { numbers, levels, too_many_words, empty };
 struct Census {
   Index numbers = 0;
   Index words = 0;
+  Index distinct_numbers = 0;  ///< Counted only among words, and until they are too many.
   std::vector<std::string_view> first_words{};
   std::unordered_set<std::string_view> distinct{};  ///< Until they are too many.
 
@@ -32,21 +36,39 @@ struct Census {
     if (std::ssize(distinct) <= kMostLevels) distinct.insert(word);
   }
 
+  /// Such as 1,200 or $5, or with one unit if there are too many to be levels. As words they would be
+  /// misread.
+  [[nodiscard]] bool resembles_numbers(bool has_few) const {
+    static const std::regex kDecorated(
+        R"([^\w<>#]*\d+(?:(?:[,.'\s]|\xC2\xA0|\xE2\x80\xAF)\d{3})*(?:[.,]\d+)?[^\w+]*(\D*))");
+    std::map<std::string, Index> by_unit;
+    for (const std::string_view word : first_words) {
+      std::cmatch match;
+      if (word.size() >= 100 || !std::regex_match(word.begin(), word.end(), match, kDecorated)) continue;
+      if ((!has_few || match.length(1) == 0) && 2 * ++by_unit[match[1]] > std::ssize(first_words))
+        return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] Kind kind() const {
     if (words == 0) return numbers > 0 ? Kind::numbers : Kind::empty;
     if (numbers >= words) return Kind::numbers;
     const bool has_few = std::ssize(distinct) <= std::min(kMostLevels, (numbers + words) / 2);
-    // Such as 1,200 or $5, or with a unit if there are too many to be levels. As words they would be misread.
-    static const std::regex kBare(R"([^\w<>]*\d+((,|\.|'|\s|\xC2\xA0|\xE2\x80\xAF)\d{3})*([.,]\d+)?[^\w+]*)");
-    static const std::regex kWithUnit(R"([^\w]*\d+((,|\.|'|\s|\xC2\xA0|\xE2\x80\xAF)\d{3})*([.,]\d+)?\D*)");
-    const auto resembles_number = [&](std::string_view word) {
-      return word.size() < 100 && std::regex_match(word.begin(), word.end(), has_few ? kBare : kWithUnit);
-    };
-    if (2 * std::ranges::count_if(first_words, resembles_number) > std::ssize(first_words))
-      return Kind::numbers;
+    if (has_few && distinct_numbers > kMostNumbersAmongLevels) return Kind::numbers;
+    if (resembles_numbers(has_few)) return Kind::numbers;
     return has_few ? Kind::levels : Kind::too_many_words;
   }
 };
+
+/// The distinct numbers of a column, up to `most` of them.
+std::unordered_set<double> numbers_in(const Table& table, Index column, Index most) {
+  std::unordered_set<double> seen;
+  for (Index row = 0; row < table.rows() && std::ssize(seen) < most; ++row) {
+    if (!std::isnan(table.value(row, column))) seen.insert(table.value(row, column));
+  }
+  return seen;
+}
 
 std::vector<Census> take_census(const Table& table) {
   std::vector<Census> census(table.columns);
@@ -56,6 +78,10 @@ std::vector<Census> take_census(const Table& table) {
     ++cell;
   }
   for (const Table::Word& word : table.words) census[word.cell % table.columns].add(word.text);
+  for (Index j = 0; j < table.columns; ++j) {
+    if (census[j].words == 0 || census[j].numbers == 0) continue;
+    census[j].distinct_numbers = std::ssize(numbers_in(table, j, kMostNumbersAmongLevels + 1));
+  }
   return census;
 }
 
@@ -66,11 +92,7 @@ std::vector<std::string> levels_of(const Table& table, Index column, const Censu
       if (word.cell % table.columns == column) levels.insert(word.text);
     }
   }
-  std::unordered_set<double> seen;
-  for (Index row = 0; row < table.rows() && census.numbers > 0; ++row) {
-    const double value = table.value(row, column);
-    if (!std::isnan(value) && seen.insert(value).second) levels.insert(table.text(row, column));
-  }
+  for (const double number : numbers_in(table, column, census.numbers)) levels.insert(number_text(number));
   return {levels.begin(), levels.end()};
 }
 

@@ -91,7 +91,9 @@ Table Table::slice(Index first_row, Index count) const {
 
 void Table::erase_markers(std::span<const std::string> markers) {
   for (const std::string& marker : markers) {
-    if (const std::optional<double> number = parse_number(marker)) std::ranges::replace(values, *number, NAN);
+    std::optional<double> number = parse_number(marker);
+    if (!number) number = parse_number(marker, Decimal::comma);
+    if (number) std::ranges::replace(values, *number, NAN);
     std::erase_if(words, [&](const Word& each) { return each.text == marker; });
   }
   for (std::size_t i = 0; i < words.size() && !markers.empty(); ++i) values[words[i].cell] = word_cell(i);

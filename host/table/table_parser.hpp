@@ -23,6 +23,8 @@ struct ReadOptions {
   /// So is one that holds all of these.
   std::vector<std::string> known_names{};
   std::vector<std::string> missing_markers{};
+  /// Decide on the layout as soon as the lines so far allow, since the next may be long in coming.
+  bool is_live = false;
 };
 
 class RowSource {

@@ -60,6 +60,7 @@ Table TableStream::take() {
 }
 
 std::optional<Table> TableStream::next() {
+  options_.is_live = true;
   read(/*to_the_end=*/false);
   if (Table table = take(); table.rows() > 0) return table;
   if (!error_.empty()) throw FileError(error_);

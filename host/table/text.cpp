@@ -24,8 +24,7 @@ class TextParser final : public TableParser {
     if (parser_ && partial_.empty()) lines_ += parser_->parse_many(bytes, lines_);
     take_lines(bytes, /*until_parser=*/false);
     partial_ += bytes;
-    // A live stream must not wait for more lines than it takes.
-    if (!parser_) decide(/*is_final=*/head_rows_ > kWarmUpRows);
+    if (!parser_ && options_.is_live) decide(/*is_final=*/head_rows_ > kWarmUpRows);
   }
 
   void finish() override {

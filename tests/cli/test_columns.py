@@ -14,7 +14,7 @@ def houses(greedy):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(
         {
-            "id": [f"house {i}" for i in range(120)],
+            "id": [f"{i} {'ABC'[i % 3]} Street" for i in range(120)],
             "Floor area": random.integers(8, 40, 120) / 8,
             "view": random.choice(["sea", "hill, steep", "none"], 120),
             "zone": random.integers(1, 4, 120),

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
@@ -34,6 +35,9 @@ def fitted(greedy, path):
         lambda text: "Results,,,\n" + text,
         lambda text: "# one, two, three, four\n# 1,2\n" + text,
         lambda text: "# " + text,
+        lambda text: "Results of second run\n" + text.replace(",", " "),
+        lambda text: pd.DataFrame(np.load("data.npy")).to_csv(),
+        lambda text: '"a" "b" "c" "y"\n' + pd.DataFrame(np.load("data.npy")).to_csv(sep=" ", header=False),
         lambda text: "".join(f"{i or ''},{line}" for i, line in enumerate(text.splitlines(True))),
     ],
 )
@@ -57,6 +61,9 @@ def test_spellings_of_one_csv_agree(greedy, table, rewrite):
         ("1,2\n3,4\n5,6,7\n8,9\n1,2\n", "line 3 has 3"),
         ("a;b\n1,200;2\n3,400;4\n", "line 2, column 1: 1,200 could have a decimal mark or a thousands"),
         ("a;b\n1,5;2\n3.5;4\n1,5;2\n", "line 3, column 1"),
+        ("a;b\n" + "1;2\n" * 300 + "1.200;2\n", "line 302, column 1: 1.200 could have"),
+        ("a,b\n" + "".join(f"{i},1\n-,2\n-,3\n" for i in range(20)), "give it to --missing"),
+        ("a,b\n" + "".join(f"{i} kg,1\n" for i in range(20)), "no units"),
         ("a,b\n$1,2\n$1,4\n$2,3\n$2,3\n", "no units or thousands separators"),
         ("a,b\n1,x\n2,y\n3,x\n4,y\n", "--loss logistic"),
         ('a,b\n1,2\n1,"2\n3,4\n', "never closed"),
@@ -70,6 +77,25 @@ def test_spellings_of_one_csv_agree(greedy, table, rewrite):
 def test_a_bad_csv_is_refused_with_its_cause(greedy, text, message):
     Path("bad.csv").write_text(text)
     assert message in greedy.error("fit", "bad.csv")
+
+
+@pytest.mark.parametrize("separator", [" ", "|"])
+def test_decimal_commas_beside_text_do_not_separate(greedy, table, separator):
+    frame = pd.DataFrame(table)
+    frame.insert(0, "color", ["red", "blue"] * 100)
+    frame.loc[3, 0] = -999.5
+    frame.to_csv("commas.txt", sep=separator, decimal=",", header=False, index=False)
+    frame.replace(-999.5, np.nan).to_csv("clean.csv", header=False, index=False)
+    report = greedy.json("fit", "commas.txt", "--missing", "-999,5", *QUICK)
+    assert report["train_rmse"] == fitted(greedy, "clean.csv")
+
+
+def test_a_skipped_line_that_could_be_a_row_gets_a_notice(greedy, table):
+    greedy.json("fit", "data.csv", "-o", "model", *QUICK)
+    for line in (",,", "# 5,1,2"):
+        result = greedy.run("predict", "model", "-", "-o", "-", input=f"a,b,c\n1,2,3\n{line}\n4,5,6\n")
+        assert len(result.stdout.split()) == 3
+        assert "line 3 is skipped" in result.stderr
 
 
 def test_a_libsvm_file_is_its_dense_twin(greedy, table):

@@ -119,6 +119,23 @@ def test_rows_dicts_blocks_and_pickles_learn_alike(data):
         by_dict.learn_one({"a": 1, "b": 2, "d": 3}, 0)
 
 
+def test_a_series_is_matched_by_name(data):
+    frame = pd.DataFrame(data[0], columns=list("abc"))
+    model, learner = GreedyKernelRegressor().fit(frame, data[1]), OnlineKernelRegressor(budget=9)
+    for (_, row), target in zip(frame.iterrows(), data[1], strict=True):
+        learner.learn_one(row, target)
+    for function in (model.predict_one, model.jacobian, learner.predict_one):
+        np.testing.assert_array_equal(function(row[::-1]), function(row.to_numpy()))
+    with pytest.raises(ValueError, match="same order"):
+        GreedyKernelRegressor(centers=frame[["c", "b", "a"]]).fit(frame, data[1])
+
+
+def test_validation_classes_must_be_known(data):
+    labels = (data[1] > 0).astype(int)
+    with pytest.raises(greedy_cuda.DataError, match="which y lacks"):
+        GreedyKernelClassifier().fit(data[0], labels, validation=(data[0], labels.astype(str)))
+
+
 def test_merged_sketches_keep_their_bound():
     rows = np.random.default_rng(0).normal(size=(400, 30)) * 0.8 ** np.arange(30)
     sketch = FrequentDirections(8).fit(rows[:150]).merge(FrequentDirections(8).fit(rows[150:]))

@@ -24,11 +24,18 @@ def test_a_loaded_model_encodes_a_frame_as_the_command_does(greedy, table):
         {"a": table[:, 0], "side": np.where(table[:, 1] > 0, "up", "down"), "y": table[:, 3]}
     )
     frame.loc[:4, "a"] = [np.nan, -200, np.nan, 0, 0]
+    frame.insert(0, " flag", np.where(table[:, 2] > 0, "TRUE", "FALSE"))
     frame.to_csv("mixed.csv", index=False)
+    frame = pd.read_csv("mixed.csv")
     greedy.json("fit", "mixed.csv", "--missing", -200, "-o", "model")
-    np.testing.assert_array_equal(
-        greedy_cuda.load("model").predict(frame), greedy.predict("model", "mixed.csv")
-    )
+    model, expected = greedy_cuda.load("model"), greedy.predict("model", "mixed.csv")
+    np.testing.assert_array_equal(model.predict(frame), expected)
+    assert model.predict_one(frame.iloc[1].to_dict()) == pytest.approx(expected[1])
+    with pytest.warns(UserWarning, match="'side' is missing or new in 200 rows"):
+        model.predict(frame.assign(side="left"))
+
+    model.fit_new_targets(frame, -frame.y).save("negated")
+    np.testing.assert_array_equal(greedy.predict("negated", "mixed.csv"), model.predict(frame))
 
 
 @pytest.mark.parametrize("classes", [["no", "yes"], [3, 7], [1, 2, 5], ["a", "b", "c"]])

@@ -1,7 +1,7 @@
 """Estimators that fit a whole table at once."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import Any
@@ -16,7 +16,7 @@ from typing_extensions import Self
 
 from . import _core
 from ._arrays import Array, Floats, as_floats, lend, new_result, optional, to_host
-from ._base import Estimator, RandomState, seed_from
+from ._base import Estimator, RandomState, Row, seed_from
 from ._sessions import session
 
 
@@ -50,8 +50,8 @@ class BatchEstimator(Estimator):
         They are zero for an output that is truncated at the point. A classifier's are of the log odds.
         """
         model, X = self._fitted(), to_host(X)
-        if np.ndim(X) == 1:
-            return np.asarray(model.jacobians(np.array(X, float)[None])[0])
+        if isinstance(X, Mapping) or np.ndim(X) == 1:
+            return np.asarray(model.jacobians(np.array([self._values(X)], float))[0])
         return model.jacobians(np.ascontiguousarray(self._features(X), float))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -89,7 +89,7 @@ class BatchEstimator(Estimator):
             lend(y),
             optional(sample_weight, "sample_weight", (1,)),
             validation,
-            optional(self.centers, "centers", (2,)),
+            self._points(self.centers, "centers"),
             basis,
         )
         self.summary_ = Bunch(**summary)
@@ -161,6 +161,7 @@ class GreedyKernelRegressor(MultiOutputMixin, RegressorMixin, BatchEstimator):  
     ----------
     centers_ : array of shape (centers, features), in the units of X
     coef_ : array of shape (centers,) or (centers, outputs)
+        Unlike a linear model's, these are not per feature, so they cannot serve to select features.
     intercept_ : float or array of shape (outputs,)
     summary_ : Bunch
         The stop reason, the device, the settings chosen, timings, and the history of every iteration.
@@ -197,9 +198,9 @@ class GreedyKernelRegressor(MultiOutputMixin, RegressorMixin, BatchEstimator):  
         """For X on a GPU the result is there too."""
         return self._predict(X)
 
-    def predict_one(self, x: Sequence[float] | Floats) -> float | Floats:
+    def predict_one(self, x: Row) -> float | Floats:
         """For one point, on the calling thread, in about a microsecond."""
-        values = self._fitted().predict_one(x.tolist() if isinstance(x, np.ndarray) else x)
+        values = self._fitted().predict_one(self._values(x))
         return values[0] if self.coef_.ndim == 1 else np.array(values)
 
     def _fit_targets(
@@ -251,7 +252,10 @@ class GreedyKernelClassifier(ClassifierMixin, BatchEstimator):  # type: ignore[m
             schema["classes_are_numbers"] = self.classes_.dtype.kind in "biuf"
             schema["classes"] = [str(int(c) if schema["classes_are_numbers"] else c) for c in self.classes_]
             if validation is not None:
-                validation = validation[0], self._indicators(column_or_1d(to_host(validation[1])))
+                given = column_or_1d(to_host(validation[1]))
+                if unknown := set(given.tolist()) - set(self.classes_.tolist()):
+                    raise _core.DataError(f"validation y has the class {unknown.pop()!r}, which y lacks")
+                validation = validation[0], self._indicators(given)
             self._fit(x, self._indicators(labels), sample_weight, validation, schema, loss="logistic")
         return self
 

@@ -26,7 +26,6 @@ def load(
         learner._stream = stream
         learner._target_shape = (model.outputs,) if model.outputs > 1 else ()
         learner._adopt_columns(model)
-        learner._keys = list(getattr(learner, "feature_names_in_", ()))
         return learner
 
     model = _core.load(path)

@@ -1,6 +1,6 @@
 """Learning from a stream."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import Any
@@ -11,11 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from typing_extensions import Self
 
 from . import _core
-from ._arrays import Array, Floats, as_floats, lend, new_result, optional
-from ._base import RandomState, StreamEstimator, seed_from
+from ._arrays import Array, as_floats, lend, new_result
+from ._base import RandomState, Row, StreamEstimator, seed_from
 from ._batch import GreedyKernelRegressor
-
-Row = Sequence[float] | Floats | Mapping[Any, float]
 
 
 @dataclass(repr=False, eq=False)
@@ -149,37 +147,23 @@ class OnlineKernelRegressor(MultiOutputMixin, RegressorMixin, StreamEstimator): 
         x, targets = self._features(X, reset=is_first), as_floats(y, "y")
         if is_first:
             self._target_shape: tuple[int, ...] = tuple(targets.shape[1:])
-            self._keys: list[Hashable] = list(getattr(self, "feature_names_in_", ()))
             self._stream = _core.Learner.create(
                 {**self._placement(x), "seed": seed_from(self.random_state)},
                 x.shape[1],
                 targets.shape[1] if self._target_shape else 1,
-                optional(self.landmarks, "landmarks", (2,)),
+                self._points(self.landmarks, "landmarks"),
             )
             self._stream.set_schema(self._schema(y))
         return x, targets
 
-    def _learn_first(self, x: Row, y: float | Sequence[float]) -> Any:
-        is_named = isinstance(x, Mapping)
-        prediction = self.predict_then_learn([list(x.values()) if isinstance(x, Mapping) else x], [y])[0]
-        self._keys = list(x) if is_named else []
-        if is_named and all(isinstance(key, str) for key in self._keys):
-            self.feature_names_in_ = np.array(self._keys, object)
+    def _learn_first(self, x: Any, y: float | Sequence[float]) -> Any:
+        keys = list(x.keys()) if hasattr(x, "keys") else []
+        prediction = self.predict_then_learn([[x[key] for key in keys] if keys else x], [y])[0]
+        self._keys = keys
+        if keys and all(isinstance(key, str) for key in keys):
+            self.feature_names_in_ = np.array(keys, object)
             self._stream.set_schema(self._schema(None))
         return prediction if self._target_shape else float(prediction)
-
-    def _values(self, x: Row) -> Any:
-        if type(x) is np.ndarray:
-            return x.tolist()
-        if not hasattr(x, "keys") or not (self._keys or isinstance(x, Mapping)):
-            return x
-        named: Any = x
-        try:
-            if len(named) == len(self._keys):
-                return [named[key] for key in self._keys]
-        except KeyError:
-            pass
-        raise _core.DataError(f"the row has the keys {list(named.keys())}, but the learner has {self._keys}")
 
     def _freeze(self) -> bytes:
         return self._fitted().to_bytes()

@@ -60,6 +60,11 @@ class FrequentDirections(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stre
         if other.sketch_size != self.sketch_size:
             raise _core.DataError("sketches can be merged only if they have the same sketch size")
         if "_stream" in vars(self):
+            check_is_fitted(other)
+            if self._keys and other._keys and self._keys != other._keys:
+                raise _core.DataError(
+                    "sketches can be merged only if they have the same features, in one order"
+                )
             self._stream.merge(*other._freeze())
         else:
             check_is_fitted(other)
