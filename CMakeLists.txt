@@ -7,7 +7,7 @@ option(GREEDY_PYTHON "Build the Python package" OFF)
 option(GREEDY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GREEDY_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GREEDY_WARNINGS_AS_ERRORS "Fail the build on compiler warnings" OFF)
-set(GREEDY_SANITIZER "" CACHE STRING "Build with a sanitizer: address (with undefined) or thread")
+set(GREEDY_SANITIZER "" CACHE STRING "Build with a sanitizer: address (with undefined), thread or fuzzer")
 
 include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

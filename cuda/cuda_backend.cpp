@@ -1,3 +1,4 @@
+#include <cmath>
 #include <memory>
 #include <string>
 #include <utility>
@@ -86,7 +87,10 @@ class CudaBackend final : public Backend {
   void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) override {
     dense_.gram(a, alpha, beta, out);
   }
-  bool cholesky(Matrix<double> a) override { return dense_.cholesky(a); }
+  bool cholesky(Matrix<double> a) override {
+    // cuSOLVER takes NaN for a positive pivot.
+    return dense_.cholesky(a) && std::isfinite(reduce(a.rows(), reductions::Diagonal{a}).first);
+  }
 
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) override {
     dense_.solve_triangular(r, transpose, b);

@@ -11,12 +11,23 @@ namespace {
 
 void check(cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw MemoryError(std::string(call) + " ran out of memory");
   throw DeviceError(std::string(call) + " failed: " + cublasGetStatusString(status));
 }
 
 void check(cusolverStatus_t status, const char* call) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED) throw MemoryError(std::string(call) + " ran out of memory");
   throw DeviceError(std::string(call) + " failed with cuSOLVER status " + std::to_string(status));
+}
+
+/// Despite their 64-bit sizes, from about 19,000 on Xgesvd has been reported to be silently wrong, and Xsyevd
+/// to fail.
+void check_order(Index order) {
+  constexpr Index kLargest = 16'384;
+  if (order <= kLargest) return;
+  throw SettingError("a decomposition of order " + std::to_string(order) + " is over the GPU's limit of " +
+                     std::to_string(kLargest) + "; lower the sketch size or the number of centers");
 }
 
 cublasOperation_t operation(Transpose transpose) {
@@ -56,6 +67,10 @@ cusolverDnHandle_t DenseAlgebra::solver() {
     check(cusolverDnCreate(&handle), "cusolverDnCreate");
     decltype(solver_) owned(handle);
     check(cusolverDnSetStream(handle, gpu_.stream()), "cusolverDnSetStream");
+#if CUDART_VERSION >= 12020
+    check(cusolverDnSetDeterministicMode(handle, CUSOLVER_DETERMINISTIC_RESULTS),
+          "cusolverDnSetDeterministicMode");
+#endif
     solver_ = std::move(owned);
   }
   return solver_.get();
@@ -71,6 +86,8 @@ int DenseAlgebra::run_solver(const char* name, Query query, Routine routine, Arg
   // `info` lives on the device, after the workspace, and a success status does not mean that it is zero.
   const Index info_position = ceil_div(static_cast<Index>(device_bytes), kSizeOf<int>);
   int* workspace = gpu_.workspace<int>(info_position + 1);
+  // In CUDA 12.0, Xpotrf does not always write it on success.
+  cuda::check(cudaMemsetAsync(workspace + info_position, 0, sizeof(int), gpu_.stream()), "cudaMemsetAsync");
   host_workspace_.resize(std::max(host_workspace_.size(), host_bytes));
   check(routine(handle, solver_options_.get(), arguments..., workspace, device_bytes, host_workspace_.data(),
                 host_bytes, workspace + info_position),
@@ -114,6 +131,7 @@ void DenseAlgebra::solve_triangular(Matrix<const double> r, Transpose transpose,
 }
 
 void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) {
+  check_order(a.rows());
   if (run_solver("cusolverDnXsyevd", cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, CUSOLVER_EIG_MODE_VECTOR,
                  CUBLAS_FILL_MODE_UPPER, a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride,
                  CUDA_R_64F, Elements(eigenvalues).data, CUDA_R_64F) != 0) {
@@ -122,11 +140,15 @@ void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues)
 }
 
 void DenseAlgebra::singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) {
-  // The right vectors are not computed, but their leading dimension is still checked.
+  check_order(a.columns());
+  // The right vectors are not computed, but nothing promises that their arguments go unchecked.
+  const auto release = [&](void* memory) { gpu_.release(memory); };
+  const std::unique_ptr<void, decltype(release)> unused(
+      gpu_.allocate(a.columns() * a.columns() * kSizeOf<double>), release);
   if (run_solver("cusolverDnXgesvd", cusolverDnXgesvd_bufferSize, cusolverDnXgesvd, 'S', 'N', a.rows(),
                  a.columns(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F,
                  Elements(values).data, CUDA_R_64F, Elements(vectors).data, Elements(vectors).stride,
-                 CUDA_R_64F, nullptr, a.columns(), CUDA_R_64F) != 0) {
+                 CUDA_R_64F, unused.get(), a.columns(), CUDA_R_64F) != 0) {
     throw DeviceError("cusolverDnXgesvd did not converge");
   }
 }

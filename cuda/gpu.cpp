@@ -44,6 +44,11 @@ Gpu::Gpu(const ContextOptions& options) : stream_(static_cast<cudaStream_t>(opti
                       " is below compute capability 7.5");
   }
 
+  if (properties_.memoryPoolsSupported == 0) {
+    throw DeviceError(std::string("no usable GPU: the ") + properties_.name +
+                      " has no stream-ordered memory pools");
+  }
+
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");

@@ -24,6 +24,7 @@ void top_by_sorting(Gpu& gpu, Vector<const double> scores, Vector<Index> indices
   const Index count = indices.rows();
   auto* keys = gpu.workspace<double>(2 * size);
   auto* order = reinterpret_cast<Index*>(keys + size);
+  cudaGetLastError();  // Thrust would report an error that the caller has dealt with as its own.
   with_thrust(gpu, [=](auto policy) {
     thrust::transform(policy, Elements(scores).data, Elements(scores).data + size, keys, SubtractFromZero{});
     thrust::sequence(policy, order, order + size);

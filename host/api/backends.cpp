@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "api/cuda_loader.hpp"
@@ -18,6 +20,13 @@ namespace {
 // must be one that keeps a CPU busy for about as long. Later ones only have to repay their transfers.
 constexpr double kOperationsToStartGpu = 1e11;
 constexpr double kOperationsToUseGpu = 2e9;
+
+/// CUDA works only in the process that started it.
+void check_not_forked() {
+  static std::atomic<pid_t> owner = 0;
+  if (pid_t known = 0; owner.compare_exchange_strong(known, getpid()) || known == getpid()) return;
+  throw DeviceError("no usable GPU: this process was forked after CUDA had started; spawn it instead");
+}
 
 std::unique_ptr<Backend> create(Device device, const ContextOptions& options) {
   if (device == Device::cuda) return load_cuda_module().create_backend(options);
@@ -46,6 +55,7 @@ Backends::Backends(const ContextOptions& options) : options_(options) {
 }
 
 Backend& Backends::get(Device device) {
+  if (device == Device::cuda) check_not_forked();
   if (!created_.contains(device)) {
     created_.emplace(device, create(device, options_))
         .first->second->set_interrupt_check(options_.check_interrupt);
@@ -54,9 +64,9 @@ Backend& Backends::get(Device device) {
 }
 
 bool Backends::has_gpu() {
-  if (created_.contains(Device::cuda)) return true;
   // Asking the CUDA backend would first load hundreds of megabytes of libraries.
-  if (no_gpu_reason_.empty() && dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
+  if (no_gpu_reason_.empty() && !created_.contains(Device::cuda) &&
+      dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
     no_gpu_reason_ = "there is no NVIDIA driver";
   }
   if (!no_gpu_reason_.empty()) return false;

@@ -4,6 +4,7 @@
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
+#include "api/fault_guard.hpp"
 #include "backend/transfer.hpp"
 #include "greedy/error.hpp"
 #include "online/settings.hpp"
@@ -16,6 +17,7 @@ struct FrequentDirections::Implementation {
   Index columns;
   Index sketch_size;
   Sketch sketch;
+  FaultGuard guard{};
 };
 
 FrequentDirections::FrequentDirections(Context& context, Index columns, Index sketch_size,
@@ -49,12 +51,14 @@ void FrequentDirections::merge(View rows, double error_bound) {
   check_shape(rows, "rows", kAnySize, columns());
   check_values(backend, rows, "rows", kLargestStreamValue);
   check_range("error_bound", error_bound, "at least 0", [](double value) { return value >= 0; });
-  if (error_bound > 0) backend.for_each(1, 1, maps::AddToDiagonal{error_bound, own.shrinkage()});
-  for (Index first = 0; first < rows.rows; first += own.capacity()) {
-    if (first > 0) backend.check_interrupt();
-    own.update(rows.row_range(first, std::min(own.capacity(), rows.rows - first)).transposed());
-  }
-  backend.synchronize();
+  implementation_->guard.run([&] {
+    if (error_bound > 0) backend.for_each(1, 1, maps::AddToDiagonal{error_bound, own.shrinkage()});
+    for (Index first = 0; first < rows.rows; first += own.capacity()) {
+      if (first > 0) backend.check_interrupt();
+      own.update(rows.row_range(first, std::min(own.capacity(), rows.rows - first)).transposed());
+    }
+    backend.synchronize();
+  });
 }
 
 Index FrequentDirections::columns() const { return implementation_->columns; }
@@ -62,6 +66,7 @@ Index FrequentDirections::sketch_size() const { return implementation_->sketch_s
 Index FrequentDirections::rows() const { return implementation_->sketch.size(); }
 
 std::vector<double> FrequentDirections::sketch() const {
+  implementation_->guard.check();
   Backend& backend = *implementation_->backend;
   std::vector<double> values(rows() * columns());
   copy(backend, view_of(backend, implementation_->sketch.rows()),
@@ -70,6 +75,7 @@ std::vector<double> FrequentDirections::sketch() const {
 }
 
 double FrequentDirections::error_bound() const {
+  implementation_->guard.check();
   return download(*implementation_->backend, implementation_->sketch.shrinkage())[0];
 }
 

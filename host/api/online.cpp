@@ -4,6 +4,7 @@
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
+#include "api/fault_guard.hpp"
 #include "api/online_settings.hpp"
 #include "online/stream.hpp"
 
@@ -28,6 +29,7 @@ struct OnlineRegressor::Implementation {
   double feature_limit;
   Stream stream;
   TableSchema schema;
+  FaultGuard guard;
 
   Implementation(Context& context, const OnlineSettings& chosen, View landmarks)
       : backend(place(context, chosen)),
@@ -51,8 +53,10 @@ struct OnlineRegressor::Implementation {
     check_shape(y, "y", x.rows, settings.outputs);
     check_values(*backend, y, "y", kLargestStreamValue);
     if (predictions) check_output(*backend, *predictions, x.rows, settings.outputs);
-    stream.learn(x, y, predictions);
-    backend->synchronize();
+    guard.run([&] {
+      stream.learn(x, y, predictions);
+      backend->synchronize();
+    });
   }
 };
 
@@ -81,6 +85,7 @@ void OnlineRegressor::predict_then_learn(View x, View y, MutableView predictions
 void OnlineRegressor::learn(View x, View y) { implementation_->learn(x, y, std::nullopt); }
 
 void OnlineRegressor::predict(View x, MutableView predictions) {
+  implementation_->guard.check();
   implementation_->check_rows(x);
   check_output(*implementation_->backend, predictions, x.rows, outputs());
   implementation_->stream.predict(x, predictions);
@@ -100,12 +105,14 @@ double OnlineRegressor::predict_one(std::span<const double> x) {
 }
 
 Model OnlineRegressor::snapshot() const {
+  implementation_->guard.check();
   ModelParameters parameters = implementation_->stream.snapshot();
   parameters.schema = implementation_->schema;
   return Model(std::move(parameters));
 }
 
 OnlineState OnlineRegressor::state() const {
+  implementation_->guard.check();
   OnlineState state;
   StateTransfer save = StateTransfer::saving_to(state);
   transfer(implementation_->settings, save);

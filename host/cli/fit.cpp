@@ -28,7 +28,7 @@ struct FitArguments {
 };
 
 FitResult run_fit(Context& context, const FitInputs& inputs, const FitArguments& arguments) {
-  const InterruptGuard guard;
+  const InterruptGuard guard(/*impatient=*/true);
   frontend::ProgressDisplay display(arguments.common.quiet);
   Auto options = arguments.options;
   options.kernel = arguments.kernel.for_fit();

@@ -6,7 +6,8 @@ namespace greedy::cli {
 /// program.
 class InterruptGuard {
  public:
-  InterruptGuard();
+  /// With `impatient`, so does winding up for over 0.7 s and a tenth of the guard's age: little is then lost.
+  explicit InterruptGuard(bool impatient = false);
   InterruptGuard(const InterruptGuard&) = delete;
   InterruptGuard& operator=(const InterruptGuard&) = delete;
   ~InterruptGuard();

@@ -60,7 +60,7 @@ class CpuBackend final : public HostBackend {
   CpuBackend(BackendTraits traits, Threads threads)
       : HostBackend(std::move(traits)),
         threads_(threads),
-        kernels_(threads),
+        kernels_(threads, [this] { check_interrupt(); }),
         dense_(threads),
         tallies_(threads.count()) {}
 

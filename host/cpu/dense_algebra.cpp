@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <omp.h>
 
+#include <cmath>
 #include <utility>
 
 #include "cpu/fortran.hpp"
@@ -138,6 +139,10 @@ bool DenseAlgebra::cholesky(Matrix<double> a) {
                                  a.rows() < 640 ? 0 : volume(a.rows(), a.rows(), a.rows()) / 6);  // Measured.
   int info = 0;
   dpotrf_("U", Int(a.rows()), Elements(a).data, Int(Elements(a).stride), &info);
+  // OpenBLAS takes NaN for a positive pivot.
+  for (Index i = 0; i < a.rows() && info == 0; ++i) {
+    if (!std::isfinite(Elements(a)(i, i))) return false;
+  }
   return info == 0;
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <exception>
 
+#include "backend/backend.hpp"
 #include "cpu/simd.hpp"
 
 namespace greedy::cpu {
@@ -37,7 +39,8 @@ template <class T>
 class KernelEngine::Tiling {
  public:
   Tiling(KernelEngine& engine, const Pairs<T>& pairs)
-      : pairs_(pairs),
+      : engine_(engine),
+        pairs_(pairs),
         width_(pairs.x.columns()),
         panel_points_(std::clamp(kPanelBytes / (width_ * kSizeOf<T>) / kLaneGroup<T> * kLaneGroup<T>,
                                  kLaneGroup<T>, kMostPanelPoints)),
@@ -59,8 +62,8 @@ class KernelEngine::Tiling {
   /// Each worker's panels are fixed: dealt back and forth, which also balances a triangle.
   template <class Body>
   void deal_panels(Body body) const {
-    Threads::run(workers_, [&](int worker) {
-      for (Index round = 0; round * workers_ < panels(); ++round) {
+    run_workers([&](int worker, auto goes_on) {
+      for (Index round = 0; round * workers_ < panels() && goes_on(); ++round) {
         const Index panel = round * workers_ + (round % 2 == 0 ? worker : workers_ - 1 - worker);
         if (panel < panels()) visit_panel(worker, panels() - 1 - panel, body);
       }
@@ -71,13 +74,40 @@ class KernelEngine::Tiling {
   template <class Body>
   void share_panels(Body body) const {
     std::atomic<Index> next = 0;
-    Threads::run(workers_, [&](int worker) {
-      for (Index panel = next++; panel < panels(); panel = next++) visit_panel(worker, panel, body);
+    run_workers([&](int worker, auto goes_on) {
+      for (Index panel = next++; panel < panels() && goes_on(); panel = next++)
+        visit_panel(worker, panel, body);
     });
   }
 
  private:
   [[nodiscard]] Index panels() const { return ceil_div(pairs_.x.rows(), panel_points_); }
+
+  /// Calls work(worker, goes_on). Worker 0 is the calling thread. An interrupt that it finds stops them all,
+  /// and is thrown outside the parallel region.
+  template <class Work>
+  void run_workers(Work work) const {
+    // A learner's batch, which must not be abandoned halfway, has too few rows.
+    constexpr double kLeastToInterrupt = 1e10;
+    const bool is_long =
+        static_cast<double>(pairs_.x.rows() * (width_ + 8)) * static_cast<double>(pairs_.z.rows()) >
+            kLeastToInterrupt &&
+        std::min(pairs_.x.rows(), pairs_.z.rows()) > BackendTraits{}.batch_rows;
+    std::exception_ptr interrupt;
+    std::atomic<bool> stopped = false;
+    Threads::run(workers_, [&](int worker) {
+      work(worker, [&] {
+        try {
+          if (is_long && worker == 0) engine_.check_interrupt_();
+        } catch (...) {
+          interrupt = std::current_exception();
+          stopped = true;
+        }
+        return !stopped;
+      });
+    });
+    if (interrupt) std::rethrow_exception(interrupt);
+  }
 
   template <class Body>
   void visit_panel(int worker, Index panel, Body& body) const {
@@ -88,6 +118,7 @@ class KernelEngine::Tiling {
     body(worker, first, Tile<T>{pairs_.form, pairs_.features(), lanes, count, broadcast_, pairs_.z.rows()});
   }
 
+  const KernelEngine& engine_;
   Pairs<T> pairs_;
   Index width_;
   Index panel_points_;

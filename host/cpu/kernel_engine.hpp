@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "backend/pairs.hpp"
 #include "cpu/threads.hpp"
 #include "cpu/workspace.hpp"
@@ -9,7 +11,9 @@ namespace greedy::cpu {
 /// Packs points, cuts kernel matrices into cache-sized tiles and shares them among threads.
 class KernelEngine {
  public:
-  explicit KernelEngine(Threads threads) : threads_(threads) {}
+  /// Long calls ask `check_interrupt` between their panels.
+  KernelEngine(Threads threads, std::function<void()> check_interrupt)
+      : threads_(threads), check_interrupt_(std::move(check_interrupt)) {}
 
   template <class T>
   void block(const Pairs<T>& pairs, Matrix<T> out);
@@ -37,6 +41,7 @@ class KernelEngine {
   const T* pack_weights(Vector<const double> v);
 
   Threads threads_;
+  std::function<void()> check_interrupt_;
   Workspace broadcast_points_;
   Workspace lane_panels_;
   Workspace weights_;

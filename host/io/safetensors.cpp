@@ -99,7 +99,7 @@ std::map<std::string, std::string> decode_metadata(std::string_view bytes) try {
   throw FileError("its header is damaged");
 }
 
-Archive decode_archive(std::string_view bytes) try {
+Archive decode_unverified(std::string_view bytes) try {
   Archive archive{decode_metadata(bytes), {}};
   const auto [header, data] = split(bytes);
   std::size_t decoded = 0;
@@ -109,13 +109,17 @@ Archive decode_archive(std::string_view bytes) try {
     if (decoded > data.size()) throw FileError("its arrays overlap");
   }
   if (decoded < data.size()) throw FileError("it has bytes beyond its arrays");
-  const auto stored = archive.metadata.extract("checksum");
-  if (!stored || stored.mapped() != checksum(archive)) {
-    throw FileError("its checksum is wrong: it was altered");
-  }
   return archive;
 } catch (const Json::exception&) {
   throw FileError("its header is damaged");
+}
+
+Archive decode_archive(std::string_view bytes) {
+  Archive archive = decode_unverified(bytes);
+  const auto stored = archive.metadata.extract("checksum");
+  if (!stored || stored.mapped() != checksum(archive))
+    throw FileError("its checksum is wrong: it was altered");
+  return archive;
 }
 
 }  // namespace greedy

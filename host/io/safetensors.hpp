@@ -26,7 +26,10 @@ std::string encode_archive(const Archive& archive);
 /// Only the metadata, unverified: enough to tell which format the rest is in.
 std::map<std::string, std::string> decode_metadata(std::string_view bytes);
 
-/// Both throw `FileError` with a message that says what is wrong, but not in which file.
+/// Everything, with the checksum unverified and still in the metadata.
+Archive decode_unverified(std::string_view bytes);
+
+/// All three throw `FileError` with a message that says what is wrong, but not in which file.
 Archive decode_archive(std::string_view bytes);
 
 }  // namespace greedy

@@ -20,8 +20,11 @@ ViewOf<Double> make_view(const Array& array) {
   }
   const auto at = [&](auto* first) {
     const bool flat = array.ndim() == 1;
-    return ViewOf<Double>(first, array.shape(0), flat ? 1 : array.shape(1), array.stride(0),
-                          flat ? 1 : array.stride(1), on_gpu ? Memory::device : Memory::host);
+    // CuPy divides a negative stride in bytes as if it were unsigned. Shifting the top bits out restores its
+    // sign.
+    const auto stride = [&](std::size_t axis) { return array.stride(axis) << 3 >> 3; };
+    return ViewOf<Double>(first, array.shape(0), flat ? 1 : array.shape(1), stride(0), flat ? 1 : stride(1),
+                          on_gpu ? Memory::device : Memory::host);
   };
   if (array.dtype() == nb::dtype<double>()) return at(static_cast<Double*>(array.data()));
   if (array.dtype() == nb::dtype<float>()) return at(static_cast<Float*>(array.data()));

@@ -202,7 +202,7 @@ class ReferenceBackend final : public HostBackend {
   bool cholesky(Matrix<double> a) override {
     const Eigen::LLT<Eigen::MatrixXd> factor(in_double(a).transpose());
     as_eigen(a).triangularView<Eigen::Upper>() = factor.matrixLLT().transpose();
-    return factor.info() == Eigen::Success;
+    return factor.info() == Eigen::Success && factor.matrixLLT().diagonal().allFinite();
   }
 
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) override {

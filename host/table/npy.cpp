@@ -92,7 +92,7 @@ class NpyParser final : public TableParser {
     const char* const wrong_type = "its elements must be float64, float32, integers or booleans";
     const std::smatch type = find(header, R"('descr':\s*'([<>|=])(\w(\d))')", wrong_type);
     const std::smatch order = find(header, R"('fortran_order':\s*(True|False))", "its header is damaged");
-    const std::smatch shape = find(header, R"('shape':\s*\(\s*(\d{1,18}),\s*(\d{1,18})?,?\s*\))",
+    const std::smatch shape = find(header, R"('shape':\s*\(\s*(\d{1,18})L?,\s*(\d{1,18})?L?,?\s*\))",
                                    "the array must have one or two dimensions");
     const auto reader = kElementReaders.find(type[2]);
     if (reader == kElementReaders.end()) throw FileError(wrong_type);

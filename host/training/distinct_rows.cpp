@@ -61,13 +61,29 @@ bool are_levels(Backend& backend, Matrix<const double> x, Index count) {
 
 std::vector<Index> shuffle_rows(Backend& backend, Matrix<const double> x, std::uint64_t seed,
                                 std::initializer_list<Index> heads) {
-  const Buffer<Index> order = order_by_content(backend, x, seed);
-  const Buffer<double> distinct = marks_along(backend, x, order);
+  const Buffer<Index> by_content = order_by_content(backend, x, seed);
+  const std::vector<double> distinct = download(backend, marks_along(backend, x, by_content));
+  const std::vector<Index> neighbors = download(backend, by_content);
+  std::vector<Index> group_start(x.rows(), -1);  // In `neighbors`, for the first of some equal rows.
+  for (Index i = 0; i < x.rows(); ++i) {
+    if (distinct[i] == 1) group_start[neighbors[i]] = i;
+  }
+
+  // Groups go where their first row would. That depends on positions alone, and not on the data's units.
+  std::vector<Index> plain = random_order(backend, x.rows(), seed);
+  std::vector<Index> grouped;
+  for (const Index row : plain) {
+    for (Index i = group_start[row]; i >= 0 && i < x.rows() && (i == group_start[row] || distinct[i] != 1);
+         ++i) {
+      grouped.push_back(neighbors[i]);
+    }
+  }
   const auto crowded = [&](Index rows) {
-    return 3 * backend.reduce(rows, reductions::Moments{distinct}).first < 2 * static_cast<double>(rows);
+    return 3 * std::count_if(grouped.begin(), grouped.begin() + rows,
+                             [&](Index row) { return group_start[row] >= 0; }) <
+           2 * rows;
   };
-  return std::ranges::any_of(heads, crowded) ? random_order(backend, x.rows(), seed)
-                                             : download(backend, order);
+  return std::ranges::any_of(heads, crowded) ? plain : grouped;
 }
 
 StoredSample merge_and_shuffle(Backend& backend, const StoredSample& sample, std::uint64_t seed) {

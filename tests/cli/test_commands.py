@@ -1,6 +1,9 @@
 import os
+import re
+import resource
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -142,6 +145,37 @@ def test_ctrl_c_saves_the_model_so_far_beside_the_earlier_one(greedy, table):
     assert process.returncode == 1
     assert Path("model").read_text() == "earlier"
     assert greedy.json("info", "model.partial")["centers"] > 0
+
+
+def test_ctrl_c_does_not_wait_for_a_first_sweep_of_hours(greedy):
+    Path("model").write_text("earlier")
+    np.save("many.npy", np.random.default_rng(1).normal(size=(4_000_000, 2)))
+    command = [greedy.path, "fit", "many.npy", "-o", "model", *map(str, QUICK), "--device", "cpu"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while not catches_ctrl_c(process.pid):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert "before there was a model" in process.stderr.read()
+    assert (process.returncode, Path("model").read_text()) == (1, "earlier")
+
+
+def catches_ctrl_c(pid):
+    caught = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{pid}/status").read_text())[1]
+    return int(caught, 16) >> (signal.SIGINT - 1) & 1
+
+
+@pytest.mark.parametrize("action", [signal.SIG_DFL, signal.SIG_IGN])
+def test_a_kill_or_a_full_disk_while_saving_keeps_the_earlier_model(greedy, table, action):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, action)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    Path("model").write_text("earlier")
+    for command in (("fit", "data.csv", *QUICK), ("stream", "data.csv")):
+        result = greedy.run(*command, "-o", "model", preexec_fn=limit_file_size)
+        assert result.returncode == (1 if action == signal.SIG_IGN else -signal.SIGXFSZ)
+        assert Path("model").read_text() == "earlier"
 
 
 def test_demo_fits(greedy):

@@ -107,6 +107,9 @@ TEST_F(Algebra, CholeskyAndTriangularSolves) {
 }
 
 TEST_F(Algebra, CholeskyRefusesAnIndefiniteMatrix) {
+  for (const double bad : {std::nan(""), HUGE_VAL}) {
+    EXPECT_FALSE(backend_.cholesky(put(Eigen::Vector3d(1, bad, 1).asDiagonal().toDenseMatrix())));
+  }
   MatrixXd a = positive_definite(6);
   a(4, 4) = -1;
   EXPECT_FALSE(backend_.cholesky(put(a)));

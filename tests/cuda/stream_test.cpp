@@ -41,8 +41,10 @@ using FullDevice = Conformance;
 TEST_F(FullDevice, AnErrorThatTheCallerHandledIsNotBlamedOnUs) {
   void* memory = nullptr;
   ASSERT_EQ(cudaMallocAsync(&memory, std::size_t{1} << 45, nullptr), cudaErrorMemoryAllocation);
-  const std::vector<double> scores{1, 3, 2};
-  EXPECT_THAT(top_indices(context_, scores, 1), testing::ElementsAre(1));
+  std::vector<double> scores(1100);
+  scores[1] = 3;
+  EXPECT_EQ(top_indices(context_, scores, 1)[0], 1);
+  EXPECT_EQ(top_indices(context_, scores, 1100)[0], 1);  // Through Thrust.
   cudaGetLastError();
 }
 

@@ -27,6 +27,7 @@ template <class T, class Routine>
 cublasStatus_t gemm(Routine routine, cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
                     int64_t k, T alpha, const T* a_data, int64_t lda, const T* b_data, int64_t ldb, T beta,
                     DeviceMatrix<T> c) {
+  if (emulator::sabotaged()) return CUBLAS_STATUS_EXECUTION_FAILED;
   const DeviceMatrix a = operand(op_a, a_data, c.rows, k, lda);
   const DeviceMatrix b = operand(op_b, b_data, k, c.columns, ldb);
   require(!c.overlaps(a) && !c.overlaps(b), "the output of gemm must not overlap its inputs");
@@ -44,16 +45,20 @@ const char* cublasGetStatusString(cublasStatus_t status) {
 }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
+  if (emulator::sabotaged()) return CUBLAS_STATUS_ALLOC_FAILED;
   *handle = new cublasContext;
+  ++emulator::counters().live_handles;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
   delete handle;
+  --emulator::counters().live_handles;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
+  if (emulator::sabotaged()) return CUBLAS_STATUS_EXECUTION_FAILED;
   handle->stream = stream;
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -88,6 +93,7 @@ cublasStatus_t cublasDgemv_64(cublasHandle_t handle, cublasOperation_t operation
 cublasStatus_t cublasDsyrk_64(cublasHandle_t handle, cublasFillMode_t triangle, cublasOperation_t operation,
                               int64_t n, int64_t k, const double* alpha, const double* a_data, int64_t lda,
                               const double* beta, double* c_data, int64_t ldc) {
+  if (emulator::sabotaged()) return CUBLAS_STATUS_EXECUTION_FAILED;
   const DeviceMatrix a = operand(operation, a_data, n, k, lda);
   const DeviceMatrix c(c_data, n, n, ldc);
   require(!c.overlaps(a), "the output of syrk must not overlap its input");
@@ -103,6 +109,7 @@ cublasStatus_t cublasDtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cubl
                               cublasOperation_t operation, cublasDiagType_t diagonal, int64_t m, int64_t n,
                               const double* alpha, const double* a_data, int64_t lda, double* b_data,
                               int64_t ldb) {
+  if (emulator::sabotaged()) return CUBLAS_STATUS_EXECUTION_FAILED;
   const bool left = side == CUBLAS_SIDE_LEFT;
   const DeviceMatrix a(a_data, left ? m : n, left ? m : n, lda);
   const DeviceMatrix b(b_data, m, n, ldb);

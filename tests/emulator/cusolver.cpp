@@ -1,6 +1,7 @@
 // Stand-ins for cuSOLVER on the host's LAPACK, defined against NVIDIA's declarations.
 #include <cusolverDn.h>
 
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -20,10 +21,14 @@ using emulator::DeviceMatrix;
 using emulator::on_device;
 using emulator::require;
 
-/// Both sizes are odd, not zero and grow with n, so that callers must really ask for them.
+// Both sizes are odd, not zero and grow with n, so that callers must really ask for them.
+size_t device_bytes_for(int64_t n) { return 16 * n * n + 1001; }
+size_t host_bytes_for(int64_t n) { return 8 * n + 33; }
+
 cusolverStatus_t report_workspaces(int64_t n, size_t* device_bytes, size_t* host_bytes) {
-  *device_bytes = 16 * n * n + 1001;
-  *host_bytes = 8 * n + 33;
+  if (emulator::sabotaged()) return CUSOLVER_STATUS_INTERNAL_ERROR;
+  *device_bytes = device_bytes_for(n);
+  *host_bytes = host_bytes_for(n);
   return CUSOLVER_STATUS_SUCCESS;
 }
 
@@ -38,13 +43,15 @@ struct Workspaces {
 /// Checks the workspaces, and queues `routine(info)` after scribbling over them.
 template <class Routine>
 cusolverStatus_t run(cusolverDnHandle_t handle, int64_t n, const Workspaces& given, Routine routine) {
-  size_t device_bytes = 0;
-  size_t host_bytes = 0;
-  report_workspaces(n, &device_bytes, &host_bytes);
-  require(given.device_bytes >= device_bytes && on_device(given.device, given.device_bytes),
+  if (emulator::sabotaged()) return CUSOLVER_STATUS_EXECUTION_FAILED;
+  require(given.device_bytes >= device_bytes_for(n) && on_device(given.device, given.device_bytes),
           "the device workspace is too small, or not on the device");
-  require(given.host_bytes >= host_bytes && given.host != nullptr && !on_device(given.host),
+  require(given.host_bytes >= host_bytes_for(n) && given.host != nullptr && !on_device(given.host),
           "the host workspace is too small, or not on the host");
+  const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+  require(address(given.device) % 256 == 0, "the device workspace must be aligned as an allocation is");
+  require(address(given.info) - address(given.device) >= given.device_bytes,
+          "info must lie outside the workspace");
   require(on_device(given.info, sizeof(int)), "info must be in device memory");
   emulator::enqueue(handle->stream, [=] {
     routine(given.info);
@@ -59,29 +66,42 @@ const char* flag(cublasFillMode_t triangle) { return triangle == CUBLAS_FILL_MOD
 }  // namespace
 
 cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) {
+  if (emulator::sabotaged()) return CUSOLVER_STATUS_ALLOC_FAILED;
   *handle = new cusolverDnContext;
+  ++emulator::counters().live_handles;
   return CUSOLVER_STATUS_SUCCESS;
 }
 
 cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
   delete handle;
+  --emulator::counters().live_handles;
   return CUSOLVER_STATUS_SUCCESS;
 }
 
 cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t* options) {
+  if (emulator::sabotaged()) return CUSOLVER_STATUS_ALLOC_FAILED;
   *options = new cusolverDnParams;
+  ++emulator::counters().live_handles;
   return CUSOLVER_STATUS_SUCCESS;
 }
 
 cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t options) {
   delete options;
+  --emulator::counters().live_handles;
   return CUSOLVER_STATUS_SUCCESS;
 }
 
 cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t stream) {
+  if (emulator::sabotaged()) return CUSOLVER_STATUS_EXECUTION_FAILED;
   handle->stream = stream;
   return CUSOLVER_STATUS_SUCCESS;
 }
+
+#if CUDART_VERSION >= 12020
+cusolverStatus_t cusolverDnSetDeterministicMode(cusolverDnHandle_t, cusolverDeterministicMode_t) {
+  return emulator::sabotaged() ? CUSOLVER_STATUS_INTERNAL_ERROR : CUSOLVER_STATUS_SUCCESS;
+}
+#endif
 
 cusolverStatus_t cusolverDnXpotrf_bufferSize(cusolverDnHandle_t, cusolverDnParams_t, cublasFillMode_t,
                                              int64_t n, cudaDataType, const void*, int64_t, cudaDataType,
@@ -95,8 +115,12 @@ cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t,
                                   size_t host_bytes, int* info) {
   require(a_type == CUDA_R_64F && compute_type == a_type, "the data types must agree");
   const DeviceMatrix a(static_cast<double*>(a_data), n, n, lda);
-  return run(handle, n, {device, device_bytes, host, host_bytes, info},
-             [=](int* status) { dpotrf_(flag(triangle), &a.rows, a.data, &a.stride, status); });
+  return run(handle, n, {device, device_bytes, host, host_bytes, info}, [=](int* status) {
+    int pivot = 0;
+    dpotrf_(flag(triangle), &a.rows, a.data, &a.stride, &pivot);
+    // NaN is no failure to cuSOLVER, and success may leave `info` unwritten.
+    if (pivot != 0 && !std::isnan(a.data[(pivot - 1) * (lda + 1)])) *status = pivot;
+  });
 }
 
 cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t, cusolverDnParams_t, cusolverEigMode_t,
@@ -139,9 +163,9 @@ cusolverStatus_t cusolverDnXgesvd_bufferSize(cusolverDnHandle_t, cusolverDnParam
 cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t, signed char left_job,
                                   signed char right_job, int64_t m, int64_t n, cudaDataType a_type,
                                   void* a_data, int64_t lda, cudaDataType s_type, void* s_data,
-                                  cudaDataType u_type, void* u_data, int64_t ldu, cudaDataType vt_type, void*,
-                                  int64_t ldvt, cudaDataType compute_type, void* device, size_t device_bytes,
-                                  void* host, size_t host_bytes, int* info) {
+                                  cudaDataType u_type, void* u_data, int64_t ldu, cudaDataType vt_type,
+                                  void* vt_data, int64_t ldvt, cudaDataType compute_type, void* device,
+                                  size_t device_bytes, void* host, size_t host_bytes, int* info) {
   for (const cudaDataType type : {a_type, s_type, u_type, vt_type, compute_type}) {
     require(type == CUDA_R_64F, "the data types must agree");
   }
@@ -150,7 +174,9 @@ cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t,
   const DeviceMatrix a(static_cast<double*>(a_data), m, n, lda);
   const DeviceMatrix u(static_cast<double*>(u_data), m, n, ldu);
   const DeviceMatrix values(static_cast<double*>(s_data), n, 1, n);
-  require(!u.overlaps(a), "the singular vectors must not overlap the matrix");
+  const DeviceMatrix vt(static_cast<double*>(vt_data), n, n, ldvt);
+  require(!u.overlaps(a) && !vt.overlaps(a) && !vt.overlaps(u),
+          "the singular vectors must not overlap the matrix");
   return run(handle, n, {device, device_bytes, host, host_bytes, info}, [=](int* status) {
     const int real_count = 5 * a.columns + a.rows;
     std::vector<double> reals(real_count);

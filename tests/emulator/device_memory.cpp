@@ -21,6 +21,7 @@ struct Allocation {
   std::size_t span;  ///< Without the guard page on either side.
   char* data;
   std::size_t bytes;
+  bool poisoned;
 };
 
 /// By the address of the first guard page.
@@ -38,35 +39,44 @@ const Allocation* find_around(const void* address) {
   return byte < allocation.pages + allocation.span + kPage ? &allocation : nullptr;
 }
 
-}  // namespace
-
-void* allocate_device(std::size_t bytes) {
-  if (bytes > kDeviceBytes - counters().live_bytes) return nullptr;
+void* map_pages(std::size_t bytes, bool poisoned) {
   const std::size_t span = round_up(bytes, kPage);
-  void* mapping = mmap(nullptr, span + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapping =
+      mmap(nullptr, span + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
 
   char* pages = static_cast<char*>(mapping) + kPage;
   char* data = pages + span - round_up(bytes, kAlignment);
-  mprotect(pages, span, PROT_READ | PROT_WRITE);
-  std::memset(pages, kPoison, span);
-  mprotect(pages, span, PROT_NONE);
-  ASAN_POISON_MEMORY_REGION(pages, span);
-  ASAN_UNPOISON_MEMORY_REGION(data, bytes);
-
-  allocations[pages - kPage] = {pages, span, data, bytes};
+  if (poisoned) {
+    mprotect(pages, span, PROT_READ | PROT_WRITE);
+    std::memset(pages, kPoison, span);
+    mprotect(pages, span, PROT_NONE);
+    ASAN_POISON_MEMORY_REGION(pages, span);
+    ASAN_UNPOISON_MEMORY_REGION(data, bytes);
+    counters().live_bytes += static_cast<std::int64_t>(bytes);
+  }
+  allocations[pages - kPage] = {pages, span, data, bytes, poisoned};
   ++counters().allocations;
-  counters().live_bytes += static_cast<std::int64_t>(bytes);
   return data;
 }
+
+}  // namespace
+
+void* allocate_device(std::size_t bytes) {
+  return bytes > kDeviceBytes - counters().live_bytes ? nullptr : map_pages(bytes, /*poisoned=*/true);
+}
+
+void* allocate_sparse(std::size_t bytes) { return map_pages(bytes, /*poisoned=*/false); }
 
 void release_device(void* memory) {
   const Allocation* found = find_around(memory);
   if (found == nullptr || found->data != memory) fault("freed an address that is not a device allocation");
   const Allocation allocation = *found;
   allocations.erase(allocation.pages - kPage);
-  counters().live_bytes -= static_cast<std::int64_t>(allocation.bytes);
-  ASAN_UNPOISON_MEMORY_REGION(allocation.pages, allocation.span);
+  if (allocation.poisoned) {
+    counters().live_bytes -= static_cast<std::int64_t>(allocation.bytes);
+    ASAN_UNPOISON_MEMORY_REGION(allocation.pages, allocation.span);
+  }
   munmap(allocation.pages - kPage, allocation.span + 2 * kPage);
 }
 

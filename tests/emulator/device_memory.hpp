@@ -11,6 +11,8 @@ inline constexpr unsigned char kPoison = 0xff;  // NaN as float or double, and -
 
 /// Returns null if the device is full.
 void* allocate_device(std::size_t bytes);
+/// Of any size. Only the pages that are touched take memory, so it is not poisoned.
+void* allocate_sparse(std::size_t bytes);
 void release_device(void* memory);
 void set_device_accessible(bool accessible);
 

@@ -21,12 +21,22 @@ struct Counters {
   std::int64_t allocations = 0;
   std::int64_t transferred_bytes = 0;  ///< Between host and device, either way.
   std::int64_t live_bytes = 0;
+  std::int64_t live_handles = 0;  ///< Memory pools, and those of cuBLAS and cuSOLVER.
 };
 Counters& counters();
 
 inline constexpr std::size_t kDeviceBytes = std::size_t{256} << 20;
 
+/// It is asked at every call that can fail, and makes that call fail by returning true.
+void set_saboteur(std::function<bool()> saboteur);
+
+/// In a dry run, calls are checked but no work is queued, and there is no limit to memory.
+void set_dry_run(bool dry);
+
 // The rest is for the stand-ins.
+
+bool sabotaged();
+bool is_dry_run();
 
 /// Ends the program: the code under test did something that is undefined on a GPU.
 [[noreturn]] void fault(const std::string& what);

@@ -1,4 +1,6 @@
 // The CUDA runtime calls that the backend and its tests make, defined against NVIDIA's declarations.
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -20,8 +22,10 @@ namespace {
 using Queue = std::deque<std::function<void()>>;
 
 /// The null stream is the default one. No stream waits for another.
-std::map<cudaStream_t, Queue> queues{{nullptr, {}}};
+std::map<cudaStream_t, Queue> queues{{nullptr, {}}, {cudaStreamLegacy, {}}, {cudaStreamPerThread, {}}};
 cudaError_t last_error = cudaSuccess;
+std::function<bool()> current_saboteur;
+bool dry_run = false;
 
 Queue& queue_of(cudaStream_t stream) {
   const auto found = queues.find(stream);
@@ -41,7 +45,15 @@ void fault(const std::string& what) {
   std::abort();
 }
 
-void enqueue(cudaStream_t stream, std::function<void()> work) { queue_of(stream).push_back(std::move(work)); }
+void set_saboteur(std::function<bool()> saboteur) { current_saboteur = std::move(saboteur); }
+bool sabotaged() { return current_saboteur && current_saboteur(); }
+void set_dry_run(bool dry) { dry_run = dry; }
+bool is_dry_run() { return dry_run; }
+
+void enqueue(cudaStream_t stream, std::function<void()> work) {
+  Queue& queue = queue_of(stream);
+  if (!dry_run) queue.push_back(std::move(work));
+}
 
 cudaError_t fail(cudaError_t error) { return last_error = error; }
 
@@ -49,8 +61,11 @@ cudaError_t fail(cudaError_t error) { return last_error = error; }
 
 using emulator::fail;
 using emulator::on_device;
+using emulator::sabotaged;
 
 cudaError_t cudaGetLastError() { return std::exchange(emulator::last_error, cudaSuccess); }
+
+cudaError_t cudaPeekAtLastError() { return emulator::last_error; }
 
 const char* cudaGetErrorString(cudaError_t error) {
   switch (error) {
@@ -62,21 +77,27 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
+  static const pid_t kOwner = getpid();
+  if (getpid() != kOwner) return fail(cudaErrorInitializationError);  // As after a fork.
   *count = 1;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int* device) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   *device = 0;
   return cudaSuccess;
 }
 
 // A tiny card, so that small tests reach the paths that large problems take on a real one.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   if (device != 0) return fail(cudaErrorInvalidValue);
   *properties = {};
   std::snprintf(properties->name, sizeof properties->name, "CPU emulator (not a GPU)");
   properties->major = 9;
+  properties->memoryPoolsSupported = 1;
   properties->multiProcessorCount = 2;
   properties->l2CacheSize = 64 << 10;
   properties->totalGlobalMem = emulator::kDeviceBytes;
@@ -84,12 +105,14 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   *total = emulator::kDeviceBytes;
   *free = *total - emulator::counters().live_bytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   *attributes = {};
   attributes->type = on_device(address) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
   return cudaSuccess;
@@ -103,11 +126,12 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   emulator::Queue& queue = emulator::queue_of(stream);
-  if (queue.empty()) return cudaSuccess;
-  emulator::set_device_accessible(true);
-  for (; !queue.empty(); queue.pop_front()) queue.front()();
-  emulator::set_device_accessible(false);
-  return cudaSuccess;
+  if (!queue.empty()) {
+    emulator::set_device_accessible(true);
+    for (; !queue.empty(); queue.pop_front()) queue.front()();
+    emulator::set_device_accessible(false);
+  }
+  return sabotaged() ? fail(cudaErrorUnknown) : cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -118,27 +142,32 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   if (properties->allocType != cudaMemAllocationTypePinned ||
       properties->location.type != cudaMemLocationTypeDevice) {
     return fail(cudaErrorInvalidValue);
   }
   *pool = new CUmemPoolHandle_st;
+  ++emulator::counters().live_handles;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   const bool valid = pool != nullptr && attribute == cudaMemPoolAttrReleaseThreshold && value != nullptr;
   return valid ? cudaSuccess : fail(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   delete pool;
+  --emulator::counters().live_handles;
   return cudaSuccess;
 }
 
 cudaError_t cudaMallocAsync(void** memory, size_t bytes, cudaStream_t stream) {
   emulator::queue_of(stream);
-  *memory = emulator::allocate_device(bytes);
+  if (sabotaged()) return fail(cudaErrorMemoryAllocation);
+  *memory = emulator::is_dry_run() ? emulator::allocate_sparse(bytes) : emulator::allocate_device(bytes);
   return *memory != nullptr ? cudaSuccess : fail(cudaErrorMemoryAllocation);
 }
 
@@ -147,12 +176,13 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t p
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
-  emulator::enqueue(stream, [=] { emulator::release_device(memory); });
+  emulator::queue_of(stream).emplace_back([=] { emulator::release_device(memory); });
   return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   if (on_device(to, bytes) != to_device || on_device(from, bytes) != from_device) {
@@ -164,6 +194,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t stream) {
+  if (sabotaged()) return fail(cudaErrorUnknown);
   if (!on_device(memory, bytes)) return fail(cudaErrorInvalidValue);
   emulator::enqueue(stream, [=] { std::memset(memory, value, bytes); });
   return cudaSuccess;

@@ -214,6 +214,7 @@ void run_grid(dim3 grid, dim3 block, const std::function<void()>& kernel) {
 void set_order(Order chosen) { order = chosen; }
 
 cudaError_t launch(dim3 grid, dim3 block, cudaStream_t stream, std::function<void()> kernel) {
+  if (emulator::sabotaged()) return fail(cudaErrorLaunchOutOfResources);
   const std::size_t threads = std::size_t{block.x} * block.y * block.z;
   const auto within = [](std::size_t size, std::size_t limit) { return size >= 1 && size <= limit; };
   if (!within(threads, kMostThreads) || block.z > 64 || !within(grid.x, INT_MAX) || !within(grid.y, 65535) ||

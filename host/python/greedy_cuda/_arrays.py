@@ -48,7 +48,10 @@ def as_floats(array: Array, name: str, dimensions: tuple[int, ...] = (1, 2)) -> 
 
 def lend(array: Array) -> Any:
     """Naming the library's stream makes it wait for work that is still queued on the owner's."""
-    return array.__dlpack__(stream=_LEGACY_DEFAULT_STREAM) if on_gpu(array) else array
+    if not on_gpu(array):
+        return array
+    plain = array.detach() if getattr(array, "requires_grad", False) else array
+    return plain.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)
 
 
 def optional(array: Array | None, name: str, dimensions: tuple[int, ...]) -> Any:

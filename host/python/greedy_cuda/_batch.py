@@ -83,7 +83,7 @@ class BatchEstimator(Estimator):
         if validation is not None:
             validation = lend(self._features(validation[0])), lend(as_floats(validation[1], "validation y"))
         model, summary = _core.fit(
-            session(self.device, self.threads, self.memory_budget),
+            session(self.device, self.threads, self.memory_budget, x, y),
             {**vars(self), **settings, "seed": seed_from(self.random_state), "verbose": bool(self.verbose)},
             lend(x),
             lend(y),
@@ -111,7 +111,7 @@ class BatchEstimator(Estimator):
         out = np.empty(shape) if on_host else new_result(shape, x)
         # A model that was fitted on a GPU predicts on machines without one too.
         device = "auto" if self.device == "cuda" else self.device
-        model.predict(session(device, self.threads, self.memory_budget), lend(x), lend(out))
+        model.predict(session(device, self.threads, self.memory_budget, x), lend(x), lend(out))
         return out
 
 

@@ -47,7 +47,7 @@ def sparse_code(
     """
     dictionary, signals = as_floats(D, "D", (2,)), as_floats(Y, "Y")
     out = np.zeros((dictionary.shape[1], signals.shape[1] if signals.ndim == 2 else 1), order="F")
-    where = session(device, threads, memory_budget)
+    where = session(device, threads, memory_budget, dictionary, signals)
     summaries = _core.sparse_code(
         where, locals(), lend(dictionary), lend(signals), out, bool(return_summaries)
     )
@@ -84,7 +84,7 @@ def sparse_minimize(
 
 def coherence(D: Array, *, device: str = "auto") -> float:
     """The largest |<a, b>| between two normalized atoms, unless one is the negative of the other."""
-    return _core.coherence(session(device, None, None), lend(as_floats(D, "D", (2,))))
+    return _core.coherence(session(device, None, None, D), lend(as_floats(D, "D", (2,))))
 
 
 def admissible_atoms_per_step(coherence: float) -> int:

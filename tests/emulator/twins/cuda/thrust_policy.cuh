@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust/execution_policy.h>
+#include <thrust/system/system_error.h>
 
 #include "cuda/gpu.hpp"
 #include "emulator/emulator.hpp"
@@ -10,6 +11,10 @@ namespace greedy::cuda {
 
 template <class Body>
 void with_thrust(Gpu& gpu, Body body) {
+  gpu.release(gpu.allocate(1));  // Thrust borrows from the pool, which may fail.
+  // It also takes any error that is still pending for its own.
+  if (emulator::sabotaged() || cudaPeekAtLastError() != cudaSuccess)
+    throw thrust::system_error(1, thrust::generic_category());
   emulator::enqueue(gpu.stream(), [body] { body(thrust::device); });
 }
 
