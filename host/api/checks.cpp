@@ -82,7 +82,16 @@ void check_pursuit_ranges(std::optional<double> tolerance, double cutoff, const 
   for (const double value : weakness.values) check_weakness(value);
 }
 
+void require_host_bytes(double bytes, std::string_view purpose) {
+  if (bytes < 1 << 26) return;  // Not worth asking the system.
+  if (const auto limit = static_cast<double>(default_host_budget()); bytes > limit) {
+    throw MemoryError(fmt::format("{} needs {} on the host, but the limit is {}, half of the memory", purpose,
+                                  describe_bytes(bytes), describe_bytes(limit)));
+  }
+}
+
 void check_kernel(const Kernel& kernel, Index features) {
+  require_host_bytes(64.0 * static_cast<double>(features), "scaling this many features");
   const Index lengths = std::ssize(kernel.length_scales);
   require(lengths == 0 || !kernel.gamma, "give gamma or length scales, not both");
   if (lengths > 1 && lengths != features) {

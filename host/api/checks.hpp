@@ -24,6 +24,9 @@ void check_weakness(double weakness);
 void check_pursuit_ranges(std::optional<double> tolerance, double cutoff, const Weakness& weakness);
 void check_kernel(const Kernel& kernel, Index features);
 
+/// For what stays on the host whatever the device, and so is outside the budget. Throws `MemoryError`.
+void require_host_bytes(double bytes, std::string_view purpose);
+
 void check_schema(const TableSchema& schema, Index features, Index outputs);
 
 /// Refuses NaN, and magnitudes above `limit`. `first_row` is the view's position in what the caller passed.

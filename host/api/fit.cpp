@@ -27,7 +27,10 @@ ProblemShape check_shapes(View x, View y, const Auto& options) {
   check_not_empty(x, "x");
   check_shape(y, "y", x.rows, kAnySize);
   check_not_empty(y, "y", "columns");
-  if (options.weights) check_shape(*options.weights, "weights", x.rows, 1);
+  if (options.weights) {
+    check_shape(*options.weights, "weights", x.rows, 1);
+    require_host_bytes(16.0 * static_cast<double>(x.rows), "weighting this many rows");
+  }
   ProblemShape shape{x.rows, x.columns, y.columns, std::nullopt, 0};
   if (options.centers) {
     check_shape(*options.centers, "centers", kAnySize, x.columns);
@@ -110,6 +113,9 @@ FitResult fit_in_rounds(Context& context, View x, View y, const Settings& settin
   const Auto& options = settings.options;
   check_shapes(x, y, options);
   const ValidationSet validation = options.validation.value_or(ValidationSet{});
+  require_host_bytes(
+      40.0 * static_cast<double>(x.rows + validation.x.rows) * static_cast<double>(y.columns + 1),
+      "the Huber loss");
   Backend& backend =
       context.backends()
           .place({0, any_on_device({x, y, options.weights.value_or(View{}), validation.x, validation.y})})

@@ -12,6 +12,7 @@ Sketch::Sketch(Backend& backend, Index dimension, Index sketch_size, const Sketc
   const Index capacity = options.buffer == SketchBuffer::doubled ? 2 * sketch_size : sketch_size;
   // OpenBLAS allocates in small products whose height is not a whole number of vectors.
   const Index height = round_up(shrink_ == Shrink::svd ? std::max(dimension, capacity) : dimension, 8);
+  backend.require_bytes(buffer_bytes<double>(2 * height + capacity + sketch_size, capacity), "this sketch");
   buffer_ = zeros(backend, height, capacity);
   spare_ = zeros(backend, height, capacity);
   gram_ = zeros(backend, capacity, capacity);

@@ -4,6 +4,7 @@
 
 #include "pursuit/selection.hpp"
 #include "pursuit/update_rules.hpp"
+#include "training/distinct_rows.hpp"
 
 namespace greedy {
 namespace {
@@ -69,6 +70,10 @@ Index reserve_fit(const Backend& backend, ProblemShape shape, Settings& settings
     }
   }
   backend.require_bytes(fit_bytes(shape, settings), "this fit");
+  // A matrix that was asked for is refused now, and not after the pilots. Single precision is the best case.
+  const Index fewest = shape.rows - rows_to_hold_out(shape.rows);
+  choose_storage(backend, {fewest, shape.features, shape.outputs, shape.given_centers, 0}, settings,
+                 /*can_screen=*/true);
   return shape.rows;
 }
 

@@ -1,5 +1,6 @@
 """Inputs on which similar libraries have gone wrong, for every method and device."""
 
+import os
 from functools import partial
 
 import numpy as np
@@ -137,6 +138,13 @@ def test_a_stream_whose_loss_vanishes_stays_finite(online):
     assert not silent_at_first[:1000].any()
 
 
+@pytest.mark.parametrize("feature_map", ["nystroem", "fourier"])
+def test_a_sorted_stream_is_learned(feature_map):
+    x = np.linspace(0, 20, 20_000)[:, None]
+    y = np.sin(x[:, 0])
+    assert rms(OnlineKernelRegressor(feature_map=feature_map).predict_then_learn(x, y) - y) < 0.1 * y.std()
+
+
 @pytest.mark.parametrize("method", SPARSE)
 def test_the_scale_of_atoms_does_not_change_the_support(device, method):
     random = np.random.default_rng(0)
@@ -155,6 +163,14 @@ def test_a_dictionary_of_one_row_needs_one_atom(device, method):
     code = greedy_cuda.sparse_code(dictionary, [2.5], method, device=device)
     assert np.count_nonzero(code) == 1
     np.testing.assert_allclose(dictionary @ code, [2.5])
+
+
+@pytest.mark.skipif("GREEDY_TEST_HUGE" not in os.environ, reason="It needs 9 GB: set GREEDY_TEST_HUGE.")
+def test_the_last_entries_of_a_matrix_with_over_two_billion(device):
+    x = np.random.default_rng(0).normal(size=(47_000, 2)).astype(np.float32)
+    last = np.exp(-np.sum((x[-3:, None] - x) ** 2, 2))
+    matrix = greedy_cuda.kernel_matrix(x, gamma=1, device=device)
+    np.testing.assert_allclose([matrix[-3:], matrix[:, -3:].T], [last, last], rtol=0, atol=1e-5)
 
 
 def test_the_top_of_infinities_is_distinct(device):

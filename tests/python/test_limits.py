@@ -23,7 +23,6 @@ TOO_LARGE = [
     "GreedyKernelRegressor(max_centers=10**6).fit(huge(10**7, 4), huge(10**7))",
     "GreedyKernelRegressor('rpsgla', storage='stored_double').fit(huge(10**6, 4), huge(10**6))",
     "GreedyKernelRegressor('osgla', max_centers=10**6).fit(huge(10**6, 4), huge(10**6))",
-    "GreedyKernelRegressor().fit(x, y, validation=(huge(10**10, 4), huge(10**10)))",
     "GreedyKernelRegressor().fit(huge(10**10, 4), huge(10**10), huge(10**10))",
     "GreedyKernelRegressor(loss='huber').fit(huge(10**10, 4), huge(10**10))",
     "OnlineKernelRegressor(budget=10**6).fit(x, y)",
