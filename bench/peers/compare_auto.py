@@ -74,7 +74,7 @@ def race_set(library: Library, results: Results, name: str, split: Split) -> Non
 
     results.add(f"{name}, default", **vars(ours(0)))
     results.add(f"{name}, 256 centers", **vars(ours(256)))
-    limits = (start << doublings for doublings in range(7) for start in (16, 24))
+    limits = (start << doublings for doublings in range(7) for start in (16, 20, 24, 28))
     if level := next((each for each in map(ours, limits) if each.rmse <= peer.rmse), None):
         results.add(f"{name}, to Nystroem's error", **vars(level), speedup=peer.seconds / level.seconds)
     else:

@@ -9,3 +9,8 @@ foreach(target model npy table)
     greedy_test(fuzz_${target} fuzz_${target} ${PROJECT_SOURCE_DIR}/tests/fixtures/${target})
   endif()
 endforeach()
+
+if(GREEDY_SANITIZER STREQUAL "fuzzer") # Clang would take over twenty minutes to instrument it.
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/host/cpu/simd.cpp TARGET_DIRECTORY greedy_cpu
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+endif()
