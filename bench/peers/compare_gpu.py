@@ -1,8 +1,9 @@
-"""Measures a GPU's ceilings, then times the CUDA backend beside PyTorch and, if it is installed, KeOps."""
+"""Measures a GPU's ceilings, then times the CUDA backend beside PyTorch and any other installed peers."""
 
 import argparse
 import importlib.util
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ Tensor = Any
 class Comparison:
     def __init__(self, build: Path, output: Path, rehearsal: bool) -> None:
         self.library = Library(build, on_gpu=not rehearsal)
-        self.results = Results(output)
+        self.results = Results(output, budget=0.3)
         self.device = "cpu" if rehearsal else "cuda"
         self.shrink = 500 if rehearsal else 1
 
@@ -87,6 +88,46 @@ class Comparison:
             tolerance=0.1,  # The peer selects in single precision, so its path may part from the exact one.
         )
 
+    def auto(self, rows: int, features: int = 10, centers: int = 2048) -> None:
+        """The peer's gamma is the best of three, and the search is not timed."""
+        x = self.random(rows // self.shrink + 10_000, features, dtype=torch.float64)
+        clean = (
+            torch.sin(x[:, 0] + x[:, 1]) * x[:, 2] + torch.cos(2 * x[:, 3]) + x[:, 4] * x[:, 5:].sum(1).tanh()
+        )
+        x, test_x, y = x[10_000:], x[:10_000], (clean + torch.randn_like(clean) / 10)[10_000:]
+
+        def error(predictions: Tensor) -> float:
+            return float((predictions - clean[:10_000]).square().mean().sqrt())
+
+        def nystroem(gamma: float, count: int) -> float:
+            return error(torch_nystroem(x[:count], y[:count], gamma, centers, test_x))
+
+        gamma = min((0.02, 0.05, 0.1), key=lambda gamma: nystroem(gamma, 100_000))
+        peer_seconds, peer_rmse = measure(lambda: nystroem(gamma, len(x)), budget=0.2)
+        for limit in (centers, 64):
+            seconds, used = measure(partial(self.library.fit_auto, x, y, limit), budget=0.2)
+            rmse = error(self.library.predict(test_x, torch.empty_like(test_x[:, 0])))
+            name = f"auto, {len(x)} rows, d = {features}, {used} centers"
+            self.results.compare(
+                name, seconds, "PyTorch Nystroem", peer_seconds, rmse=rmse, peer_rmse=peer_rmse
+            )
+
+    def oga(self, signals: int, atoms: int = 32) -> None:
+        """Both sides return their coefficients as a dense matrix on the host."""
+        if not importlib.util.find_spec("orthogonal_matching_pursuit_gpu"):
+            return
+        from orthogonal_matching_pursuit_gpu import run_omp
+
+        dictionary = self.random(256, 1024, dtype=torch.float64)
+        y = self.random(signals // self.shrink, 256, dtype=torch.float64)
+        self.results.race(
+            f"OGA, 256 x 1024, {atoms} atoms, {len(y)} signals",
+            lambda: self.library.sparse_code("oga", dictionary, y.T, atoms)[0].T,
+            "orthogonal-matching-pursuit-gpu",
+            lambda: run_omp(dictionary, y, atoms, tol=None, fit_intercept=False).cpu().numpy(),
+            tolerance=1e-9,
+        )
+
 
 def kernel_tiles(x: Tensor, z: Tensor, gamma: float) -> Iterator[Tensor]:
     """The Gaussian matrix, a gigabyte of rows at a time, each by one GEMM and one exponential."""
@@ -112,6 +153,19 @@ def torch_rpsgla(x: Tensor, y: Tensor, gamma: float, atoms_per_step: int, iterat
     return (y - fitted).square().mean().sqrt()
 
 
+def torch_nystroem(x: Tensor, y: Tensor, gamma: float, centers: int, test_x: Tensor) -> Tensor:
+    """Ridge regression on the first rows as centers, by the normal equations. Returns the predictions."""
+    z = x[:centers]
+    gram, moments = 1e-3 * torch.cat(list(kernel_tiles(z, z, gamma))), torch.zeros_like(z[:, 0])
+    first = 0
+    for tile in kernel_tiles(x, z, gamma):
+        gram.addmm_(tile.T, tile)
+        moments.addmv_(tile.T, y[first : first + len(tile)])
+        first += len(tile)
+    coefficients = torch.linalg.solve(gram, moments)
+    return torch.cat([tile @ coefficients for tile in kernel_tiles(test_x, z, gamma)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder, or an unpacked bundle")
@@ -127,7 +181,9 @@ def main() -> None:
         comparison.product(1_000_000, 3, symmetric)
     for features in (32, 128, 512):
         comparison.product(100_000, features, symmetric=False)
+    comparison.oga(5000)
     comparison.rpsgla(100_000, iterations=100)
+    comparison.auto(10_000_000)
 
 
 if __name__ == "__main__":

@@ -28,8 +28,9 @@ def measure(work: Work, budget: float = 2.0) -> tuple[float, Any]:
 class Results:
     """Prints each row as it is measured, and keeps them all in a JSON file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, budget: float = 2.0) -> None:
         self._path = path
+        self._budget = budget
         self._rows: list[dict[str, Any]] = []
 
     def add(self, name: str, **figures: Any) -> None:
@@ -49,8 +50,8 @@ class Results:
         self, name: str, ours: Work, peer: str, theirs: Work, tolerance: float | None, pairs: float = 0
     ) -> None:
         """Given a `tolerance`, fails unless the results agree within it, relative to the peer's largest."""
-        our_seconds, our_result = measure(ours)
-        peer_seconds, peer_result = measure(theirs)
+        our_seconds, our_result = measure(ours, self._budget)
+        peer_seconds, peer_result = measure(theirs, self._budget)
         checked = {}
         if tolerance is not None:
             checked["difference"] = float(abs(our_result - peer_result).max() / abs(peer_result).max())
