@@ -9,7 +9,7 @@ namespace greedy::bench {
 
 template <class T>
 Buffer<T> Run::random(Index rows, Index columns) {
-  const Index distinct = std::clamp<Index>((Index{1} << 26) / rows, 1, columns);
+  const Index distinct = std::clamp<Index>((Index{1} << 23) / rows, 1, columns);
   std::mt19937 generator(++seed_);
   std::normal_distribution<float> normal;
   std::vector<float> values(rows * distinct);

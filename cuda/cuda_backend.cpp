@@ -6,6 +6,7 @@
 #include "backend/module.hpp"
 #include "cuda/dense_algebra.hpp"
 #include "cuda/primitives.hpp"
+#include "cuda/product_by_gemm.hpp"
 #include "greedy/error.hpp"
 
 namespace greedy::cuda {
@@ -21,7 +22,7 @@ BackendTraits traits_of(const Gpu& gpu) {
           .memory_budget = gpu.memory_budget(),
           .fast_single = true,
           .cache_bytes = card.l2CacheSize,
-          .operations_per_byte = 11,  // An H100's data sheet: 33e12 multiply-adds and 3e12 bytes a second.
+          .operations_per_byte = 9,  // An H100 does 26e12 multiply-adds and copies 3e12 bytes a second.
           .batch_rows = 4096};
 }
 
@@ -60,11 +61,11 @@ class CudaBackend final : public Backend {
 
   void kernel_product(const Pairs<double>& pairs, Entries entries, Vector<const double> v,
                       Vector<double> out) override {
-    cuda::kernel_product(*gpu_, pairs, entries, v, out);
+    product(pairs, entries, v, out);
   }
   void kernel_product(const Pairs<float>& pairs, Entries entries, Vector<const double> v,
                       Vector<double> out) override {
-    cuda::kernel_product(*gpu_, pairs, entries, v, out);
+    product(pairs, entries, v, out);
   }
 
   void sweep(Matrix<const double> a, Vector<const double> v, Vector<double> out) override {
@@ -105,6 +106,12 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  template <class T>
+  void product(const Pairs<T>& pairs, Entries entries, Vector<const double> v, Vector<double> out) {
+    if (!product_by_gemm(*gpu_, dense_, pairs, entries, v, out))
+      cuda::kernel_product(*gpu_, pairs, entries, v, out);
+  }
+
   void* allocate_bytes(Index bytes) override try {
     return gpu_->allocate(bytes);
   } catch (const MemoryError&) {

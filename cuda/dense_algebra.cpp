@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "cuda/primitives.hpp"
 #include "greedy/error.hpp"
 
 namespace greedy::cuda {
@@ -43,6 +44,13 @@ void gemm(Routine routine, cublasHandle_t handle, const Product<T>& product) {
                 product.out.columns(), product.depth(), &product.alpha, a.data, a.stride, b.data, b.stride,
                 &product.beta, out.data, out.stride),
         "cuBLAS gemm");
+}
+
+/// Doubles that must outlast a use of the workspace.
+auto borrow(Gpu& gpu, Index count) {
+  const auto release = [&gpu](double* memory) { gpu.release(memory); };
+  return std::unique_ptr<double, decltype(release)>(
+      static_cast<double*>(gpu.allocate(count * kSizeOf<double>)), release);
 }
 
 }  // namespace
@@ -111,15 +119,33 @@ void DenseAlgebra::multiply(const Product<double>& product) {
 
 void DenseAlgebra::multiply(const Product<float>& product) { gemm(cublasSgemm_64, blas(), product); }
 
+void DenseAlgebra::multiply_halves(const __half* a, const __half* b, Index depth, float alpha,
+                                   Matrix<float> out) {
+  const float zero = 0;
+  const Index stride = Elements(out).stride;
+  check(cublasGemmEx_64(blas(), CUBLAS_OP_N, CUBLAS_OP_T, out.rows(), out.columns(), depth, &alpha, a,
+                        CUDA_R_16F, stride, b, CUDA_R_16F, stride, &zero, Elements(out).data, CUDA_R_32F,
+                        stride, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+        "cublasGemmEx");
+}
+
 void DenseAlgebra::gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) {
+  // Unlike gemm, syrk does not split a long sum, so a small result leaves most of the GPU idle.
+  constexpr Index kLeastForSyrk = 768;
+  if (a.columns() < kLeastForSyrk) return multiply(Product<double>{a, a, out, Transpose::yes, alpha, beta});
   check(cublasDsyrk_64(blas(), CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, a.columns(), a.rows(), &alpha,
                        Elements(a).data, Elements(a).stride, &beta, Elements(out).data, Elements(out).stride),
         "cublasDsyrk");
 }
 
 bool DenseAlgebra::cholesky(Matrix<double> a) {
-  return run_solver("cusolverDnXpotrf", cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_UPPER,
-                    a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F) == 0;
+  // cuSOLVER factors a lower triangle twice as fast as an upper one.
+  transpose(gpu_, a);
+  const int info =
+      run_solver("cusolverDnXpotrf", cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER,
+                 a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F);
+  transpose(gpu_, a);
+  return info == 0;
 }
 
 void DenseAlgebra::solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) {
@@ -132,19 +158,22 @@ void DenseAlgebra::solve_triangular(Matrix<const double> r, Transpose transpose,
 
 void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) {
   check_order(a.rows());
+  // On graded matrices and those of low rank, the norms of Xsyevd's reflections underflow, and it silently
+  // returns vectors that are far from orthogonal. A shifted matrix has no such small parts.
+  const auto scale = borrow(gpu_, 1);
+  shift_spectrum(gpu_, a, scale.get());
   if (run_solver("cusolverDnXsyevd", cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, CUSOLVER_EIG_MODE_VECTOR,
                  CUBLAS_FILL_MODE_UPPER, a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride,
                  CUDA_R_64F, Elements(eigenvalues).data, CUDA_R_64F) != 0) {
     throw DeviceError("cusolverDnXsyevd did not converge");
   }
+  unshift_spectrum(gpu_, eigenvalues, scale.get());
 }
 
 void DenseAlgebra::singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) {
   check_order(a.columns());
   // The right vectors are not computed, but nothing promises that their arguments go unchecked.
-  const auto release = [&](void* memory) { gpu_.release(memory); };
-  const std::unique_ptr<void, decltype(release)> unused(
-      gpu_.allocate(a.columns() * a.columns() * kSizeOf<double>), release);
+  const auto unused = borrow(gpu_, a.columns() * a.columns());
   if (run_solver("cusolverDnXgesvd", cusolverDnXgesvd_bufferSize, cusolverDnXgesvd, 'S', 'N', a.rows(),
                  a.columns(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F,
                  Elements(values).data, CUDA_R_64F, Elements(vectors).data, Elements(vectors).stride,

@@ -18,6 +18,8 @@ class DenseAlgebra {
 
   void multiply(const Product<double>& product);
   void multiply(const Product<float>& product);
+  /// out = alpha a b', summed in single precision. All three have the stride of `out`.
+  void multiply_halves(const __half* a, const __half* b, Index depth, float alpha, Matrix<float> out);
   void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out);
   bool cholesky(Matrix<double> a);
   void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b);

@@ -30,6 +30,13 @@ void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> o
 
 void squared_column_norms(Gpu& gpu, Matrix<const double> a, Vector<double> out);
 
+void transpose(Gpu& gpu, Matrix<double> square);
+
+/// Replaces the upper triangle of A with that of A / scale + I, less entries far under rounding, where the
+/// scale is the largest entry. The second undoes this on the eigenvalues.
+void shift_spectrum(Gpu& gpu, Matrix<double> a, double* scale);
+void unshift_spectrum(Gpu& gpu, Vector<double> eigenvalues, const double* scale);
+
 void top(Gpu& gpu, Vector<const double> scores, Vector<Index> indices, Vector<double> values);
 
 /// `top` by sorting everything, for counts too large for the partial sort.

@@ -32,8 +32,41 @@ struct Shortlist {
   Ranked entries[kLargestCount + kBatch];
   int size;
 
-  /// Bitonic sort of the first `length` entries, which it pads to at least `count`. Ends with a barrier.
+  /// Sorts the first `length` entries, which it pads to at least `count`. Ends with a barrier.
   __device__ void sort(int length, int count) {
+    if (length <= kThreads && count <= length) return sort_by_counting(length);
+    sort_bitonic(length, count);
+  }
+
+  __device__ void sort_by_counting(int length) {
+    const Ranked own = thread_rank() < length ? entries[thread_rank()] : Ranked::last();
+    int place = 0;
+    for (int i = 0; i < length; ++i) place += entries[i].before(own) ? 1 : 0;
+    __syncthreads();
+    // Only the padding ties, and it belongs after all else.
+    if (thread_rank() < length) entries[thread_rank()] = Ranked::last();
+    __syncthreads();
+    if (own.before(Ranked::last())) entries[place] = own;
+    __syncthreads();
+  }
+
+  /// An entry that at least `count` of a batch rank before, and few more: it follows the count-th of the
+  /// threads' best. The list must be empty.
+  __device__ Ranked first_threshold(const Ranked (&loaded)[kLoadsPerThread], int count) {
+    Ranked best = loaded[0];
+#pragma unroll
+    for (const Ranked& other : loaded) {
+      if (other.before(best)) best = other;
+    }
+    entries[thread_rank()] = best;
+    __syncthreads();
+    sort_by_counting(kThreads);
+    const Ranked threshold = entries[count];
+    __syncthreads();
+    return threshold;
+  }
+
+  __device__ void sort_bitonic(int length, int count) {
     int padded = 1;
     while (padded < length || padded < count) padded *= 2;
     for (int i = length + thread_rank(); i < padded; i += kThreads) entries[i] = Ranked::last();
@@ -67,7 +100,7 @@ struct Candidates {
   }
 };
 
-/// Block b writes its best `count` from position b * count on.
+/// The blocks interleave their best `count`, so that the next stage meets the strongest first.
 __global__ void __launch_bounds__(kThreads)
     top_kernel(Candidates candidates, int count, double* top_scores, Index* top_indices) {
   Shortlist& list = shared<Shortlist>();
@@ -83,6 +116,7 @@ __global__ void __launch_bounds__(kThreads)
     for (int k = 0; k < kLoadsPerThread; ++k) {
       loaded[k] = candidates[first + Index{k} * kThreads + thread_rank()];
     }
+    if (first == start && count < kThreads) threshold = list.first_threshold(loaded, count);
 #pragma unroll
     for (int k = 0; k < kLoadsPerThread; ++k) {
       if (loaded[k].before(threshold)) list.entries[atomicAdd(&list.size, 1)] = loaded[k];
@@ -91,16 +125,16 @@ __global__ void __launch_bounds__(kThreads)
     const int length = list.size;
     __syncthreads();
 
-    // Sort to get a first threshold, to make room for another batch, and to finish.
-    if (first == start || length > kLargestCount || first + stride >= candidates.size) {
+    // Sort to make room for another batch, and to finish.
+    if (length > kLargestCount || first + stride >= candidates.size) {
       if (thread_rank() == 0) list.size = count;
       list.sort(length, count);
       threshold = list.entries[count - 1];
     }
   }
   for (int rank = thread_rank(); rank < count; rank += kThreads) {
-    top_scores[Index{blockIdx.x} * count + rank] = list.entries[rank].score;
-    top_indices[Index{blockIdx.x} * count + rank] = list.entries[rank].index;
+    top_scores[Index{gridDim.x} * rank + blockIdx.x] = list.entries[rank].score;
+    top_indices[Index{gridDim.x} * rank + blockIdx.x] = list.entries[rank].index;
   }
 }
 

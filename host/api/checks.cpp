@@ -122,9 +122,15 @@ void check_kernel(const Kernel& kernel, Index features) {
 
 void check_values(Backend& backend, View view, std::string_view name, double limit, Index first_row) {
   check_memory(backend, view, name);
-  const reductions::FindBadValue find{view, view.columns, limit};
-  const Tally found = view.memory == backend.traits().memory ? backend.reduce(view.rows, find)
-                                                             : reduce_serially(0, view.rows, find);
+  const auto search = [&](View values) {
+    const reductions::FindBadValue find{values, values.columns, limit};
+    return values.memory == backend.traits().memory ? backend.reduce(values.rows, find)
+                                                    : reduce_serially(0, values.rows, find);
+  };
+  // Rows are searched side by side, so a wide matrix is quicker to clear by its columns.
+  if (view.memory == Memory::device && view.columns > view.rows && search(view.transposed()).largest == 0)
+    return;
+  const Tally found = search(view);
   if (found.largest == 0) return;
 
   const Index position = view.rows * view.columns - static_cast<Index>(found.largest);

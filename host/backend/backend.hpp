@@ -120,7 +120,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void multiply(const Product<double>& product) = 0;
   virtual void multiply(const Product<float>& product) = 0;
 
-  /// out = alpha A'A + beta out, in the upper triangle. With beta = 0, `out` is not read.
+  /// out = alpha A'A + beta out, in the upper triangle and perhaps below. With beta = 0, `out` is not read.
   virtual void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) = 0;
 
   /// Replaces A with R, where A = R'R. Returns false, leaving garbage, unless A is positive definite.

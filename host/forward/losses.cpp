@@ -70,7 +70,9 @@ void add_outer(Backend& backend, double alpha, Matrix<const double> a, Matrix<co
 /// out = (R'R)^-1. A block of its columns depends, from the diagonal down, only on the trailing part of R.
 void invert_factored(Backend& backend, Matrix<const double> factor, Matrix<double> out) {
   const Index size = out.rows();
-  const Index width = std::max<Index>(ceil_div(size, 6), 48);
+  // A GPU solves for all columns in the time of a few.
+  const Index width =
+      backend.traits().memory == Memory::device ? size : std::max<Index>(ceil_div(size, 6), 48);
   for (Index first = 0; first < size; first += width) {
     const Matrix<const double> trailing =
         factor.row_range(first, size - first).column_range(first, size - first);

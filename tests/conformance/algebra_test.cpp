@@ -148,6 +148,22 @@ TEST_F(Algebra, SymmetricEigen) {
   }
 }
 
+TEST_F(Algebra, SingularVectorsOfLowRankAndGradedMatrices) {
+  for (const Index size : {5, 64, 99}) {
+    const VectorXd grades = Eigen::pow(0.1, Eigen::ArrayXd::LinSpaced(size, 0, 300));
+    const std::vector<MatrixXd> matrices{MatrixXd::Ones(size + 30, size),
+                                         random_matrix(size + 30, size, 1) * grades.asDiagonal()};
+    for (const MatrixXd& a : matrices) {
+      SCOPED_TRACE(testing::Message() << "size " << size << ", matrix " << &a - matrices.data());
+      const Buffer<double> vectors(backend_, a.rows(), size);
+      const Buffer<double> values(backend_, size);
+      backend_.singular_vectors(put(a), vectors, values);
+      const MatrixXd scaled = get(vectors) * get(values).asDiagonal();
+      EXPECT_TRUE(near(scaled * scaled.transpose(), a * a.transpose(), 1e-14 * a.squaredNorm()));
+    }
+  }
+}
+
 TEST_F(Algebra, MapsAndReductionsVisitEveryRowOnce) {
   for (const Index rows : {1, 255, 257, 17'001}) {
     const VectorXd values = VectorXd::LinSpaced(rows, 1, static_cast<double>(rows));

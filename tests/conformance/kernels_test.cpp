@@ -170,6 +170,39 @@ TEST_F(TightKernels, ProductsInSeveralRounds) {
   }
 }
 
+/// Enough features and points that a GPU uses its tensor cores, with memory for the smallest tiles only.
+class WideKernels : public Conformance {
+ protected:
+  WideKernels() : Conformance(96 << 20) {}
+};
+
+TEST_F(WideKernels, ProductsKeepTheirPrecision) {
+  constexpr Index kFeatures = 67;
+  const Kernel kernel = gaussian(0.05);
+  const MatrixXd x = random_matrix(1031, kFeatures, 1);
+  // Each point has a close neighbor, where the terms of the inner product all have one sign.
+  const MatrixXd z = x.topRows(1026) + random_matrix(1026, kFeatures, 2) / 100;
+  const VectorXd v = random_matrix(1026, 1, 3);
+  const MatrixXd squared_distances =
+      ((-2 * x * z.transpose()).colwise() + x.rowwise().squaredNorm()).rowwise() +
+      z.rowwise().squaredNorm().transpose();
+  const MatrixXd matrix = (-*kernel.gamma * squared_distances).array().exp();
+
+  const Buffer<double> x_rows = put(x);
+  const Buffer<double> z_rows = put(z);
+  const Embedding embedding(backend_, ScaledKernel::as_given(kernel, kFeatures), z_rows, {x_rows});
+  ASSERT_EQ(embedding.form().pairing, Pairing::expansion);
+  const auto check = [&]<class T>(T epsilon, Entries entries, const MatrixXd& exact) {
+    const Buffer<double> out(backend_, x.rows());
+    backend_.kernel_product(
+        Pairs<T>{embedding.form(), embedding.embed<T>(x_rows), embedding.embed<T>(z_rows)}, entries, put(v),
+        out);
+    EXPECT_TRUE(near(get(out), exact * v, exact * v.cwiseAbs() * 16 * epsilon));
+  };
+  check(std::numeric_limits<float>::epsilon(), Entries::plain, matrix);
+  check(std::numeric_limits<double>::epsilon(), Entries::squared, matrix.cwiseAbs2());
+}
+
 TEST_F(Conformance, ScreeningStaysWithinItsBound) {
   for (const Kernel& kernel : {gaussian(0.2), gaussian(2.5), gaussian(30), gaussian(3000), multiscale(1),
                                multiscale(3000), matern12(3000), matern32(1), matern52(3000),

@@ -30,7 +30,9 @@ TEST_F(Top, RandomScores) {
   }
 }
 
-TEST_F(Top, AscendingScoresAllPassTheThreshold) { check(VectorXd::LinSpaced(3300, 0, 1), 1000); }
+TEST_F(Top, AscendingScoresAllPassTheThreshold) {
+  for (const Index count : {3, 255, 256, 1000}) check(VectorXd::LinSpaced(3300, 0, 1), count);
+}
 
 TEST_F(Top, TiesGoToTheLowestIndex) {
   const VectorXd few_values = (random_matrix(2500, 1, 1) * 2).array().round();  // With zeros of both signs.

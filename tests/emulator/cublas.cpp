@@ -1,6 +1,8 @@
 // Stand-ins for cuBLAS on the host's BLAS, defined against NVIDIA's declarations.
 #include <cublas_v2.h>
 
+#include <vector>
+
 #include "cpu/fortran.hpp"
 #include "emulator/contracts.hpp"
 
@@ -36,6 +38,14 @@ cublasStatus_t gemm(Routine routine, cublasHandle_t handle, cublasOperation_t op
             &beta, c.data, &c.stride, 1, 1);
   });
   return CUBLAS_STATUS_SUCCESS;
+}
+
+std::vector<float> widened(const DeviceMatrix<const __half>& matrix) {
+  std::vector<float> values;
+  for (int64_t j = 0; j < matrix.columns; ++j) {
+    for (int i = 0; i < matrix.rows; ++i) values.push_back(__half2float(matrix.data[i + j * matrix.stride]));
+  }
+  return values;
 }
 
 }  // namespace
@@ -77,6 +87,26 @@ cublasStatus_t cublasDgemm_64(cublasHandle_t handle, cublasOperation_t op_a, cub
                               int64_t ldc) {
   return gemm<double>(dgemm_, handle, op_a, op_b, k, host_scalar(alpha), a, lda, b, ldb, host_scalar(beta),
                       {c, m, n, ldc});
+}
+
+cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                               int64_t m, int64_t n, int64_t k, const void* alpha, const void* a_data,
+                               cudaDataType a_type, int64_t lda, const void* b_data, cudaDataType b_type,
+                               int64_t ldb, const void* beta, void* c_data, cudaDataType c_type, int64_t ldc,
+                               cublasComputeType_t compute_type, cublasGemmAlgo_t /*algorithm*/) {
+  require(op_a == CUBLAS_OP_N && op_b == CUBLAS_OP_T && a_type == CUDA_R_16F && b_type == a_type &&
+              c_type == CUDA_R_32F && compute_type == CUBLAS_COMPUTE_32F,
+          "the stand-in for GemmEx takes only A B' from half to single precision");
+  if (emulator::sabotaged()) return CUBLAS_STATUS_EXECUTION_FAILED;
+  const DeviceMatrix a(static_cast<const __half*>(a_data), m, k, lda);
+  const DeviceMatrix b(static_cast<const __half*>(b_data), n, k, ldb);
+  const DeviceMatrix c(static_cast<float*>(c_data), m, n, ldc);
+  emulator::enqueue(handle->stream, [=, scale = host_scalar(static_cast<const float*>(alpha)),
+                                     keep = host_scalar(static_cast<const float*>(beta))] {
+    sgemm_("N", "T", &c.rows, &c.columns, &a.columns, &scale, widened(a).data(), &a.rows, widened(b).data(),
+           &b.rows, &keep, c.data, &c.stride, 1, 1);
+  });
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 // Unlike gemm's, these m and n are the shape of A itself and not of op(A).
