@@ -46,14 +46,11 @@ void gemm(Routine routine, cublasHandle_t handle, const Product<T>& product) {
         "cuBLAS gemm");
 }
 
-/// Doubles that must outlast a use of the workspace.
-auto borrow(Gpu& gpu, Index count) {
-  const auto release = [&gpu](double* memory) { gpu.release(memory); };
-  return std::unique_ptr<double, decltype(release)>(
-      static_cast<double*>(gpu.allocate(count * kSizeOf<double>)), release);
-}
-
 }  // namespace
+
+DenseAlgebra::Doubles DenseAlgebra::allocate(Index count) {
+  return {static_cast<double*>(gpu_.allocate(count * kSizeOf<double>)), {&gpu_}};
+}
 
 cublasHandle_t DenseAlgebra::blas() {
   if (!blas_) {
@@ -160,20 +157,20 @@ void DenseAlgebra::symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues)
   check_order(a.rows());
   // On graded matrices and those of low rank, the norms of Xsyevd's reflections underflow, and it silently
   // returns vectors that are far from orthogonal. A shifted matrix has no such small parts.
-  const auto scale = borrow(gpu_, 1);
-  shift_spectrum(gpu_, a, scale.get());
+  if (!spectrum_scale_) spectrum_scale_ = allocate(1);
+  shift_spectrum(gpu_, a, spectrum_scale_.get());
   if (run_solver("cusolverDnXsyevd", cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, CUSOLVER_EIG_MODE_VECTOR,
                  CUBLAS_FILL_MODE_UPPER, a.rows(), CUDA_R_64F, Elements(a).data, Elements(a).stride,
                  CUDA_R_64F, Elements(eigenvalues).data, CUDA_R_64F) != 0) {
     throw DeviceError("cusolverDnXsyevd did not converge");
   }
-  unshift_spectrum(gpu_, eigenvalues, scale.get());
+  unshift_spectrum(gpu_, eigenvalues, spectrum_scale_.get());
 }
 
 void DenseAlgebra::singular_vectors(Matrix<double> a, Matrix<double> vectors, Vector<double> values) {
   check_order(a.columns());
   // The right vectors are not computed, but nothing promises that their arguments go unchecked.
-  const auto unused = borrow(gpu_, a.columns() * a.columns());
+  const Doubles unused = allocate(a.columns() * a.columns());
   if (run_solver("cusolverDnXgesvd", cusolverDnXgesvd_bufferSize, cusolverDnXgesvd, 'S', 'N', a.rows(),
                  a.columns(), CUDA_R_64F, Elements(a).data, Elements(a).stride, CUDA_R_64F,
                  Elements(values).data, CUDA_R_64F, Elements(vectors).data, Elements(vectors).stride,

@@ -35,6 +35,14 @@ class DenseAlgebra {
   template <class Handle, auto kDestroy>
   using Owned = std::unique_ptr<Handle, Destroy<Handle, kDestroy>>;
 
+  /// Memory beside the workspace, which cuSOLVER uses.
+  struct Release {
+    Gpu* gpu;
+    void operator()(double* memory) const { gpu->release(memory); }
+  };
+  using Doubles = std::unique_ptr<double, Release>;
+  Doubles allocate(Index count);
+
   // Handles are slow to create, and a prediction needs neither.
   cublasHandle_t blas();
   cusolverDnHandle_t solver();
@@ -48,6 +56,7 @@ class DenseAlgebra {
   Owned<cusolverDnHandle_t, cusolverDnDestroy> solver_;
   Owned<cusolverDnParams_t, cusolverDnDestroyParams> solver_options_;
   std::vector<char> host_workspace_;
+  Doubles spectrum_scale_{nullptr, Release{&gpu_}};
 };
 
 }  // namespace greedy::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "backend/pairs.hpp"
@@ -19,12 +20,12 @@ struct PointModel {
   /// Their derivatives, as outputs x features.
   void differentiate(const ModelParameters& model, const double* point, double* derivative) const;
 
-  /// Coordinate k of u(point).
+  /// Coordinate k of u(point). The explicit fma gives a center the same bits on every instruction set.
   [[nodiscard]] double coordinate(const ModelParameters& model, const double* point, Index k) const {
     if (model.metric.empty()) return (point[k] - model.shift[k]) * model.scale[k];
     double sum = 0;
     for (Index i = 0; i < features; ++i) {
-      sum += (point[i] - model.shift[i]) * model.scale[i] * model.metric[i * dimensions + k];
+      sum = std::fma((point[i] - model.shift[i]) * model.scale[i], model.metric[i * dimensions + k], sum);
     }
     return sum;
   }

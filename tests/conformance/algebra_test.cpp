@@ -191,13 +191,13 @@ TEST_F(Algebra, BuffersCountAgainstTheBudgetUntilReleased) {
 }
 
 TEST_F(Conformance, GramWritesTheUpperTriangle) {
-  for (const auto& [rows, columns] : {std::pair{5, 9}, {700, 33}}) {
+  for (const auto& [rows, columns] : {std::pair{5, 9}, {700, 33}, {3, 770}}) {
     const MatrixXd a = random_matrix(rows, columns, 1);
-    MatrixXd expected = random_matrix(columns, columns, 2);
-    const Buffer<double> out = put(expected);
+    const MatrixXd before = random_matrix(columns, columns, 2);
+    const Buffer<double> out = put(before);
     backend_.gram(put(a), -2, 0.5, out);
-    expected.triangularView<Eigen::Upper>() = 0.5 * expected - 2 * a.transpose() * a;
-    EXPECT_TRUE(near(get(out), expected, 1e-11));
+    const MatrixXd expected = (0.5 * before - 2 * a.transpose() * a).triangularView<Eigen::Upper>();
+    EXPECT_TRUE(near(MatrixXd(get(out).triangularView<Eigen::Upper>()), expected, 1e-11));
   }
 }
 
