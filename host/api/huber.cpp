@@ -67,7 +67,8 @@ double HuberRounds::quantile(double level, Value value_of_row) const {
   std::ranges::sort(rows);
   long double left = level * total_weight();
   for (const auto& [value, weight] : rows) {
-    if ((left -= weight) <= 0) return value;
+    left -= weight;
+    if (left <= 0) return value;
   }
   return rows.back().first;
 }

@@ -62,9 +62,9 @@ struct CodingProblem {
 };
 
 /// The rows of `CodingState::counters`.
-enum Counter : int { kIterations, kSupportSize, kEnd, kCounters };
-/// The values of the counter `kEnd`.
-enum End : int { kRunning, kWithinTolerance, kSupportFull, kLastIteration, kExhausted };
+enum Counter : int { iterations_row, support_size_row, end_row, counter_rows };
+/// The values of the counter `end_row`.
+enum End : int { running, within_tolerance, support_full, last_iteration, exhausted };
 
 /// One column for each signal.
 struct CodingState {
@@ -96,8 +96,8 @@ class SignalPursuit {
       : problem_(problem),
         state_(state),
         item_(item),
-        iterations_(begins ? 0 : state.counters(kIterations, item)),
-        size_(begins ? 0 : state.counters(kSupportSize, item)) {
+        iterations_(begins ? 0 : state.counters(iterations_row, item)),
+        size_(begins ? 0 : state.counters(support_size_row, item)) {
     if (!begins) return;
     Team::each(problem.rows, [&](Index i) { of(state.fitted)[i] = 0; });
     if (has_gram()) {
@@ -107,9 +107,9 @@ class SignalPursuit {
 
   GREEDY_DEVICE void advance(Index steps) {
     End end = reason_to_end(residual_norm());
-    for (Index step = 0; step < steps && end == kRunning; ++step) {
+    for (Index step = 0; step < steps && end == running; ++step) {
       if (!select()) {
-        end = kExhausted;
+        end = exhausted;
         break;
       }
       project();
@@ -120,9 +120,9 @@ class SignalPursuit {
       end = reason_to_end(norm);
     }
     Team::each(1, [&](Index) {
-      of(state_.counters)[kIterations] = iterations_;
-      of(state_.counters)[kSupportSize] = size_;
-      of(state_.counters)[kEnd] = end;
+      of(state_.counters)[iterations_row] = iterations_;
+      of(state_.counters)[support_size_row] = size_;
+      of(state_.counters)[end_row] = end;
     });
   }
 
@@ -152,9 +152,9 @@ class SignalPursuit {
   }
 
   [[nodiscard]] GREEDY_DEVICE End reason_to_end(double norm) const {
-    if (norm <= problem_.tolerance || norm <= kVanished) return kWithinTolerance;
-    if (size_ == problem_.support_capacity) return kSupportFull;
-    return iterations_ == problem_.max_iterations ? kLastIteration : kRunning;
+    if (norm <= problem_.tolerance || norm <= kVanished) return within_tolerance;
+    if (size_ == problem_.support_capacity) return support_full;
+    return iterations_ == problem_.max_iterations ? last_iteration : running;
   }
 
   [[nodiscard]] GREEDY_DEVICE double weakness(Index iteration) const {
@@ -323,7 +323,7 @@ struct AdvanceSignal {
 
   template <class Team>
   GREEDY_DEVICE void operator()(Team /*team*/, Index item) const {
-    if (begins || state.counters(kEnd, item) == kRunning)
+    if (begins || state.counters(end_row, item) == running)
       SignalPursuit<Team>(problem, state, item, begins).advance(steps);
   }
 };

@@ -79,9 +79,9 @@ class HostCopy {
 
 StopReason stop_reason_of(Index end) {
   switch (end) {
-    case routines::kWithinTolerance: return StopReason::tolerance;
-    case routines::kSupportFull: return StopReason::atom_limit;
-    case routines::kLastIteration: return StopReason::iteration_limit;
+    case routines::within_tolerance: return StopReason::tolerance;
+    case routines::support_full: return StopReason::atom_limit;
+    case routines::last_iteration: return StopReason::iteration_limit;
     default: return StopReason::exhausted;
   }
 }
@@ -121,7 +121,7 @@ Coder::Coder(Backend& backend, const UnitColumns& atoms, const SparseSettings& s
            .support = integers(problem_.support_capacity),
            .coefficients = reals(problem_.support_capacity),
            .residual_norms = reals(steps_per_call_),
-           .counters = integers(routines::kCounters)};
+           .counters = integers(routines::counter_rows)};
 }
 
 // Per atom, the matrix costs rows x atoms / 2 multiply-adds, and spares each step of each signal about
@@ -178,10 +178,10 @@ bool Coder::read_progress(std::span<SparseCode> codes) {
     const Index* counters = all_counters.column(i);
     const double* latest = norms.column(i++);
     code.residual_norms.insert(code.residual_norms.end(), latest,
-                               latest + (counters[routines::kIterations] - code.iterations()));
-    code.support.resize(counters[routines::kSupportSize]);
-    code.stop_reason = stop_reason_of(counters[routines::kEnd]);
-    running = running || counters[routines::kEnd] == routines::kRunning;
+                               latest + (counters[routines::iterations_row] - code.iterations()));
+    code.support.resize(counters[routines::support_size_row]);
+    code.stop_reason = stop_reason_of(counters[routines::end_row]);
+    running = running || counters[routines::end_row] == routines::running;
   }
   return running;
 }

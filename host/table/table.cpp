@@ -56,7 +56,7 @@ std::string Table::text(Index row, Index column) const {
 }
 
 std::string Table::column_label(Index column) const {
-  const std::string number = fmt::format("column {}", column + 1);
+  std::string number = fmt::format("column {}", column + 1);
   if (names.empty() || names[column] == number) return number;
   const std::string quoted = in_quotes(names[column]);
   return fmt::format("{} ({})", number, quoted.substr(1, quoted.size() - 2));

@@ -60,8 +60,8 @@ TEST_F(Sparse, CorollaryOneHolds) {
 // found.
 TEST_F(Sparse, PlantedSupportsAreRecovered) {
   for (unsigned seed = 0; seed < 20; ++seed) {
-    std::vector<Index> planted;
-    for (Index i = 0; i < 8; ++i) planted.push_back(64 * i + (7 * i * seed + seed) % 64);
+    std::vector<Index> planted(8);
+    for (Index i = 0; i < 8; ++i) planted[i] = 64 * i + (7 * i * seed + seed) % 64;
     const VectorXd y = dictionary_(Eigen::all, planted) * random_matrix(8, 1, seed);
     for (const SparseMethod method :
          {SparseMethod::oga, SparseMethod::pga, SparseMethod::gafr, SparseMethod::rpga}) {
