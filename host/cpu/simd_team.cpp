@@ -20,27 +20,24 @@ using Tag = hn::CappedTag<double, 8>;
 using Value = hn::Vec<Tag>;
 constexpr Index kLanes = hn::MaxLanes(Tag{});
 
-/// Up to one vector of a short array, whose end must not be passed.
-class Tail {
- public:
-  explicit Tail(Index count) : count_(count) {}
+/// The end of an array, in one masked vector.
+struct Tail {
+  Index count;
 
   HWY_INLINE Value load(const double* from) const {
-    if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::MaskedLoad(hn::FirstN(Tag{}, count_), Tag{}, from);
-    double padded[kLanes] = {};
-    std::copy_n(from, count_, padded);
-    return hn::LoadU(Tag{}, padded);
+    return hn::MaskedLoad(hn::FirstN(Tag{}, count), Tag{}, from);
   }
-
   HWY_INLINE void store(Value value, double* to) const {
-    if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::BlendedStore(value, hn::FirstN(Tag{}, count_), Tag{}, to);
-    double padded[kLanes];
-    hn::StoreU(value, Tag{}, padded);
-    std::copy_n(padded, count_, to);
+    hn::BlendedStore(value, hn::FirstN(Tag{}, count), Tag{}, to);
   }
+};
 
- private:
-  Index count_;
+/// One entry in the first lane, for targets where a mask does not keep an access within the array.
+struct Single {
+  static HWY_INLINE Value load(const double* from) {
+    return hn::IfThenElseZero(hn::FirstN(Tag{}, 1), hn::Set(Tag{}, *from));
+  }
+  static HWY_INLINE void store(Value value, double* to) { *to = hn::GetLane(value); }
 };
 
 struct Whole {
@@ -53,7 +50,8 @@ template <class Body>
 HWY_INLINE void for_each_vector(Index count, Body body) {
   Index i = 0;
   for (; i + kLanes <= count; i += kLanes) body(i, Whole{});
-  if (i < count) body(i, Tail(count - i));
+  for (; HWY_MEM_OPS_MIGHT_FAULT && i < count; ++i) body(i, Single{});
+  if (i < count) body(i, Tail{count - i});
 }
 
 struct SimdTeam {
