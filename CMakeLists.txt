@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(greedy_cuda VERSION 0.1.0 DESCRIPTION "Fast kernel regression with small models" LANGUAGES CXX)
 
 option(GREEDY_CUDA "Build the CUDA backend if nvcc is found" ON)

@@ -71,7 +71,7 @@ void projection(Run& run, Index rows) {
   const Buffer<double> residual = run.random(rows);
   const Buffer<double> fitted = run.random(rows);
   std::vector<Index> atoms(kAtomsPerStep);
-  std::iota(atoms.begin(), atoms.end(), 0);
+  std::ranges::iota(atoms, 0);
   run.time([&] {
     span.clear();
     span.append(atoms, residual);

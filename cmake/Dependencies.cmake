@@ -37,8 +37,6 @@ endif()
 message(STATUS "greedy_cuda: BLAS and LAPACK: ${GREEDY_LAPACK}")
 
 if(GREEDY_HAS_CUDA)
-  # If told that the project needs 3.25, CMake 3.25.1 fails on toolkits that no longer have nvToolsExt.
-  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
   find_package(CUDAToolkit REQUIRED)
 endif()
 if(GREEDY_COMMAND)

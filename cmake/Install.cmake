@@ -17,7 +17,7 @@ install(TARGETS greedy_cuda EXPORT greedy_cuda INCLUDES DESTINATION ${CMAKE_INST
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/greedy TYPE INCLUDE)
 # The library hides all of its dependencies, so the exported target is the whole package.
 install(EXPORT greedy_cuda NAMESPACE greedy_cuda:: FILE greedy_cudaConfig.cmake DESTINATION ${package_directory})
-write_basic_package_version_file(greedy_cudaConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(greedy_cudaConfigVersion.cmake COMPATIBILITY SemanticVersion)
 install(FILES ${PROJECT_BINARY_DIR}/greedy_cudaConfigVersion.cmake DESTINATION ${package_directory})
 
 file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

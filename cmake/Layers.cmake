@@ -10,7 +10,7 @@ endfunction()
 
 # greedy_layer(<directory> SOURCES <files>... USES <layers and packages>... PRIVATE <packages>...)
 function(greedy_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGN layer "" "" "SOURCES;USES;PRIVATE")
   list(TRANSFORM layer_SOURCES PREPEND ${name}/)
   add_library(greedy_${name} STATIC ${layer_SOURCES})
   greedy_expose_headers(greedy_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/${name})

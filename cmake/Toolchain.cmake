@@ -7,7 +7,13 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "greedy_cuda needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Name another in the environment variable CXX, and use a new build folder.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -40,10 +46,10 @@ endif()
 
 set(GREEDY_HAS_CUDA OFF)
 if(GREEDY_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
+  find_program(GREEDY_NVCC nvcc NO_CACHE)
 endif()
-if(GREEDY_CUDA AND CMAKE_CUDA_COMPILER)
+# An nvcc that refuses its host compiler stops the build with its own message, rather than leaving out the GPU.
+if(GREEDY_CUDA AND (GREEDY_NVCC OR CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
   endif()

@@ -8,12 +8,8 @@ if(GREEDY_SANITIZER)
   return() # Sanitizers see CUDA code through the emulator only.
 endif()
 
-if(CMAKE_VERSION VERSION_LESS 3.25.2) # Does not know nvcc's flag for C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-endif()
-
 add_library(greedy_cuda_backend MODULE ${sources})
+# nvcc before 13.3 knows no C++23, so the .cu files and the headers that they include keep to C++20.
 set_target_properties(greedy_cuda_backend PROPERTIES
   CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Shared CUDA_VISIBILITY_PRESET hidden)
 greedy_expose_headers(greedy_cuda_backend PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -60,7 +60,7 @@ add_library(greedy_cuda::greedy_cuda ALIAS greedy_cuda)
 target_link_libraries(greedy_cuda PRIVATE greedy_loader greedy_io)
 greedy_export_only(greedy_cuda _ZN6greedy* _ZNK6greedy* _ZT?N6greedy*) # Functions, type information and vtables.
 target_include_directories(greedy_cuda PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(greedy_cuda PUBLIC cxx_std_20)
+target_compile_features(greedy_cuda PUBLIC cxx_std_20) # So that nvcc can read the public headers.
 if(SKBUILD) # A wheel has no symbolic links, and its copy must not be taken for an installed library.
   set_target_properties(greedy_cuda PROPERTIES OUTPUT_NAME greedy_cuda_python)
 else()

@@ -1,6 +1,6 @@
 # greedy_test(<name> <command>... [LABELS <label>...] [ENVIRONMENT <variable=value>...])
 function(greedy_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGN test "" "" "LABELS;ENVIRONMENT")
   add_test(NAME ${name} COMMAND ${test_UNPARSED_ARGUMENTS})
   if("emulated" IN_LIST test_LABELS)
     list(APPEND test_ENVIRONMENT OMP_NUM_THREADS=1) # ThreadSanitizer cannot see into OpenMP.

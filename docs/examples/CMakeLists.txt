@@ -1,5 +1,5 @@
 # A project of its own, which uses the installed library.
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 4.4)
 project(examples LANGUAGES CXX)
 
 find_package(greedy_cuda REQUIRED)

@@ -68,7 +68,7 @@ void check_schema(const TableSchema& schema, Index features, Index outputs) {
                 "its table schema has the wrong number of columns");
   require_valid(absent_or(schema.classes, std::max<Index>(outputs, 2)), "it has the wrong number of classes");
   std::vector<Index> positions = schema.target_positions;
-  positions.insert(positions.end(), schema.unused_positions.begin(), schema.unused_positions.end());
+  positions.append_range(schema.unused_positions);
   for (const Index position : positions) {
     require_valid(position >= 0 && position < columns + outputs + std::ssize(schema.unused_positions) &&
                       std::ranges::count(positions, position) == 1,

@@ -22,7 +22,7 @@ constexpr double kDefaultNogdStep = 0.3;
 void check_all_used(OnlineMethod method, const Ftl& options) {
   using enum OnlineMethod;
   const auto only_for = [&](bool given, const char* setting, std::initializer_list<OnlineMethod> users) {
-    if (given && std::ranges::count(users, method) == 0) {
+    if (given && !std::ranges::contains(users, method)) {
       throw SettingError(fmt::format("{} does not use {}", name(method), setting));
     }
   };

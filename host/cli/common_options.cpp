@@ -63,8 +63,8 @@ void add_kernel_options(CLI::App& command, frontend::KernelArguments& kernel, co
 }
 
 void read_integers_as_decimal(CLI::App& command) {
-  for (CLI::Option* option : command.get_options()) {
-    if (!option->get_type_name().ends_with("INT")) continue;
+  const auto is_integer = [](CLI::Option* option) { return option->get_type_name().ends_with("INT"); };
+  for (CLI::Option* option : command.get_options(is_integer)) {
     option->transform(
         [](const std::string& text) { return std::regex_replace(text, std::regex(R"(^0+(?=\d))"), ""); });
   }

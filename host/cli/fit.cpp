@@ -179,7 +179,7 @@ void add_fit(CLI::App& app) {
                 each->get_group() == "Stopping";
        })) {
     constexpr std::array kUsedByRefit{"--centers-of", "--loss", "--ridge", "--no-intercept", "--no-clip"};
-    if (std::ranges::count(kUsedByRefit, option->get_name()) == 0) centers_of->excludes(option);
+    if (!std::ranges::contains(kUsedByRefit, option->get_name())) centers_of->excludes(option);
   }
   add_common_options(command, arguments->common);
   command.callback([arguments] { fit_command(*arguments); });

@@ -22,7 +22,7 @@ void adopt_features(const Model& model, const Table& table, TableSchema& schema)
     wanted = Encoder(model, {}).match(table).features;
   } else if (free.size() != schema.encodings.size()) {
     std::erase_if(wanted,
-                  [&](Index column) { return std::ranges::count(known.unused_positions, column) > 0; });
+                  [&](Index column) { return std::ranges::contains(known.unused_positions, column); });
   }
   if (wanted.size() != schema.encodings.size() || !std::ranges::is_sorted(wanted) ||
       !std::ranges::includes(free, wanted)) {

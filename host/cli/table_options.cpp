@@ -21,7 +21,7 @@ ReadOptions TableOptions::reading_for(const TableSchema& schema) const {
   ReadOptions options = reading;
   options.known_names = schema.feature_names;
   for (const std::string& marker : schema.missing_markers) {
-    if (std::ranges::count(options.missing_markers, marker) == 0) options.missing_markers.push_back(marker);
+    if (!std::ranges::contains(options.missing_markers, marker)) options.missing_markers.push_back(marker);
   }
   return options;
 }

@@ -108,7 +108,7 @@ Buffer<double> Deformation::moves() const {
 }
 
 void Deformation::set(std::span<const double> parameters) {
-  parameters_.assign(parameters.begin(), parameters.end());
+  parameters_.assign_range(parameters);
   if (move_size_ > 0) {
     const Buffer<double> steps =
         to_coordinates_.rows() > 0 ? product(backend_, moves(), to_coordinates_) : moves();

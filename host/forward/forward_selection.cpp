@@ -47,7 +47,7 @@ ForwardSelection::ForwardSelection(Backend& backend, const Sample& sample, const
   objectives_ = {backend.reduce(sample.rows(), reductions::SumOfSquares{target_, sample.outputs()}).second};
   for (Index first = 0; first < start.size(); first += kLargestPool) {
     std::vector<Index> pool(std::min(kLargestPool, start.size() - first));
-    std::iota(pool.begin(), pool.end(), first);
+    std::ranges::iota(pool, first);
     for (const Index center : admit({start_centers_, embedded_.pairs().z}, pool, std::ssize(pool))) {
       sources_.push_back(start.sources[center]);
     }
@@ -61,7 +61,7 @@ Index ForwardSelection::step(Index count) {
   const std::vector<Index> pool = draw_pool(std::max(std::min(wanted, kLargestPool), count));
   if (pool.empty()) return 0;
   const std::vector<Index> chosen = admit(source_, pool, count);
-  sources_.insert(sources_.end(), chosen.begin(), chosen.end());
+  sources_.append_range(chosen);
   // If the pool ran dry, the rest of it lies in the span, and always will.
   const std::vector<Index>& spent = std::ssize(chosen) < count ? pool : chosen;
   backend_.for_each(std::ssize(spent), 1, maps::ZeroRows{upload(backend_, spent, indices_), available_});
@@ -153,7 +153,7 @@ std::vector<Index> ForwardSelection::admit(const Source& source, std::span<const
   }
   const Buffer<double> rows(backend_, added, source.rows.columns());
   import_picked(backend_, view_of(backend_, source.rows), chosen, rows);
-  std::ranges::copy(download_rows(backend_, rows), std::back_inserter(centers_));
+  centers_.append_range(download_rows(backend_, rows));
   return chosen;
 }
 

@@ -234,7 +234,7 @@ class Learner {
     }
     // Steps past the best size are history too, unless later ones took their place.
     if (!growth.surplus.empty() && growth.surplus[0].number == summary.iterations + 1) {
-      summary.history.insert(summary.history.end(), growth.surplus.begin(), growth.surplus.end());
+      summary.history.append_range(growth.surplus);
     }
     Bounds bounds = truncate || options_.clip_bound ? bench_.bounds() : Bounds::none(task_.rows.outputs());
     FitResult result = task_.finish(std::move(model), bench_.sample(), std::move(bounds), std::move(summary));

@@ -28,7 +28,7 @@ void update_coefficients(const Workbench& bench, Solution& solution) {
   };
   const std::vector<double>& ridges = model.output_ridges;
   if (ridges.empty()) model.coefficients = solve(model.ridge);
-  for (const double ridge : std::set(ridges.begin(), ridges.end())) {
+  for (const double ridge : std::set(std::from_range, ridges)) {
     const std::vector<double> solved = solve(ridge);
     model.coefficients.resize(solved.size());
     for (std::size_t i = 0; i < solved.size(); ++i) {

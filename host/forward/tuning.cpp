@@ -47,7 +47,7 @@ Candidate with_metric(Candidate model, const std::vector<double>& standard_scale
     }
   }
   std::vector<Index> order(kernel.features());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater{}, [&](Index k) { return importance[k]; });
   std::sort(order.begin(), order.begin() + count);
   kernel.scale = standard_scale;

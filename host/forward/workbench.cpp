@@ -95,7 +95,7 @@ void Workbench::assign_roles(bool hold_out) {
   wild_ = std::ranges::count(roles, Role::wild);
   if (std::ranges::is_sorted(roles)) return;
   std::vector<Index> order(rows);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](Index row) { return roles[row]; });
   sample_ = sample_.pick(task_.backend, order);
 }

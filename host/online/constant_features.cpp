@@ -24,7 +24,7 @@ ConstantFeatures::ConstantFeatures(Backend& backend, ScaledKernel& scaling)
 
 void ConstantFeatures::refresh() {
   bounds_ = {};
-  if (std::ranges::count(scaling_.scale, 0) == 0) return;
+  if (!std::ranges::contains(scaling_.scale, 0)) return;
   std::vector<double> columns = scaling_.shift;
   for (std::size_t k = 0; k < since_move_.size(); ++k) {
     columns.push_back(scaling_.scale[k] == 0 ? constant_slack(scaling_.shift[k]) : HUGE_VAL);

@@ -14,7 +14,7 @@ class FtlLearner final : public Learner {
  public:
   FtlLearner(Backend& backend, const OnlineSettings& settings)
       : Learner(backend, settings),
-        drifts_(settings.drift ? std::vector{*settings.drift} : std::vector(kDrifts.begin(), kDrifts.end())),
+        drifts_(settings.drift ? std::vector{*settings.drift} : std::vector(std::from_range, kDrifts)),
         // Longer blocks make better matrix products, but a block's rounds cost its length cubed.
         block_(std::clamp<Index>(round_up(settings.size() / 8, 16), 16, 128)),
         covariances_(zeros(backend, settings.size(), settings.size() * experts())),

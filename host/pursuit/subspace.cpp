@@ -24,7 +24,7 @@ double Subspace::bytes(Index rows, Index capacity, Index outputs) {
 void Subspace::append(Atoms atoms, Matrix<const double> target) {
   const Index first = size();
   const Index count = std::ssize(atoms);
-  atoms_.insert(atoms_.end(), atoms.begin(), atoms.end());
+  atoms_.append_range(atoms);
 
   const Matrix<double> block = columns_.column_range(first, count);
   const Matrix<double> panel = gram_.head(size()).column_range(first, count);

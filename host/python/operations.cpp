@@ -53,7 +53,7 @@ nb::dict minimize(Session& session, const nb::dict& settings, const Input& dicti
   const auto evaluate = [&](std::span<const double> point, std::span<double> gradient) {
     const nb::gil_scoped_acquire acquired;
     std::pair<double, std::vector<double>> result;
-    if (!nb::try_cast(objective(to_array(std::vector(point.begin(), point.end()))), result) ||
+    if (!nb::try_cast(objective(to_array(std::vector(std::from_range, point))), result) ||
         result.second.size() != gradient.size()) {
       throw DataError("the objective must return its value, and a gradient as long as the point");
     }

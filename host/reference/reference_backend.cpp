@@ -181,7 +181,7 @@ class ReferenceBackend final : public HostBackend {
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
     const Elements score(scores);
     std::vector<Index> order(scores.rows());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return score[a] > score[b]; });
     for (Index rank = 0; rank < indices.rows(); ++rank) {
       Elements{indices}[rank] = order[rank];

@@ -174,7 +174,7 @@ bool Coder::read_progress(std::span<SparseCode> codes) {
   const HostCopy all_counters(backend_, room_.counters, std::ssize(codes));
   const HostCopy norms(backend_, room_.residual_norms, std::ssize(codes));
   bool running = false;
-  for (Index i = 0; SparseCode & code : codes) {
+  for (Index i = 0; SparseCode& code : codes) {
     const Index* counters = all_counters.column(i);
     const double* latest = norms.column(i++);
     code.residual_norms.insert(code.residual_norms.end(), latest,

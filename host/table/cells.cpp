@@ -32,7 +32,7 @@ bool could_be_thousands(std::string_view number) {
 
 bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 8> kMarkers{"", "?", "na", "n/a", "#n/a", "nan", "-nan", "null"};
-  return text.size() <= 4 && std::ranges::count(kMarkers, lower_case(text)) > 0;
+  return text.size() <= 4 && std::ranges::contains(kMarkers, lower_case(text));
 }
 
 std::string lower_case(std::string_view text) {

@@ -45,7 +45,7 @@ class NameIndex {
 
 std::vector<Index> counting(Index first, Index count) {
   std::vector<Index> positions(count);
-  std::iota(positions.begin(), positions.end(), first);
+  std::ranges::iota(positions, first);
   return positions;
 }
 

@@ -97,7 +97,7 @@ class DelimitedParser final : public LineParser {
     const Decimal decimal = layout_.decimal.value_or(Decimal::point);
     const char separator = layout_.separator;
     if (decimal == Decimal::comma && separator == ',') return false;
-    if (!layout_.decimal && line.find('.') != std::string_view::npos) return false;
+    if (!layout_.decimal && line.contains('.')) return false;
     table_.values.resize(values_before + table_.columns);
     const double* const last = &table_.values.back();
     bool has_number = false;

@@ -93,8 +93,7 @@ struct Reading {
 
 Reading best_reading(std::span<const std::string> head, const ReadOptions& options) {
   const auto occurs = [&](char c) {
-    return std::ranges::any_of(head,
-                               [&](const std::string& line) { return line.find(c) != std::string::npos; });
+    return std::ranges::any_of(head, [&](const std::string& line) { return line.contains(c); });
   };
   Reading best(head, kSeparators[0]);
   for (const char separator : std::span(kSeparators).subspan(1)) {
@@ -151,7 +150,7 @@ const Record* find_header(const Reading& reading, Index columns, const ReadOptio
   const auto is_known = [&](const Record& record) {
     return !options.known_names.empty() &&
            std::ranges::all_of(options.known_names, [&](const std::string& name) {
-             return std::ranges::count(record.fields, name) > 0;
+             return std::ranges::contains(record.fields, name);
            });
   };
   const auto first =
@@ -200,7 +199,7 @@ bool has_decimal_mark(std::string_view field) {
 }
 
 std::optional<Decimal> decimal_of(std::string_view number, char separator) {
-  const Decimal decimal = number.find('.') != std::string_view::npos ? Decimal::point : Decimal::comma;
+  const Decimal decimal = number.contains('.') ? Decimal::point : Decimal::comma;
   const bool is_certain = !could_be_thousands(number) || (decimal == Decimal::point && separator != ';');
   return is_certain ? std::optional(decimal) : std::nullopt;
 }

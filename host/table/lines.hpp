@@ -9,8 +9,7 @@ namespace greedy {
 /// Takes whole lines from the front of some text. LF, CR and CRLF each end one.
 class LineCutter {
  public:
-  explicit LineCutter(std::string_view text)
-      : rest_(text), has_returns_(text.find('\r') != std::string_view::npos) {}
+  explicit LineCutter(std::string_view text) : rest_(text), has_returns_(text.contains('\r')) {}
 
   std::optional<std::string_view> next() {
     const std::size_t end =

@@ -88,7 +88,7 @@ std::vector<double> column_medians(const Table& table) {
     return medians;
   });
   std::vector<double> medians;
-  for (const std::vector<double>& share : shares) medians.insert(medians.end(), share.begin(), share.end());
+  for (const std::vector<double>& share : shares) medians.append_range(share);
   return medians;
 }
 

@@ -93,7 +93,7 @@ std::vector<std::string> levels_of(const Table& table, Index column, const Censu
     }
   }
   for (const double number : numbers_in(table, column, census.numbers)) levels.insert(number_text(number));
-  return {levels.begin(), levels.end()};
+  return {std::from_range, levels};
 }
 
 std::vector<std::string> names_at(const Table& table, const std::vector<Index>& positions) {
@@ -144,7 +144,7 @@ TableSchema choose_targets(const Table& table, const ColumnChoices& choices) {
 
 void choose_classes(const Table& table, bool classifies, TableSchema& schema) {
   const auto is_target = [&](const Table::Word& word) {
-    return std::ranges::count(schema.target_positions, word.cell % table.columns) > 0;
+    return std::ranges::contains(schema.target_positions, word.cell % table.columns);
   };
   if (std::ranges::none_of(table.words, is_target)) return;
   const std::vector<Census> census = take_census(table);

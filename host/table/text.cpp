@@ -16,8 +16,7 @@ class TextParser final : public TableParser {
   TextParser(ReadOptions options, Notify notify) : options_(std::move(options)), notify_(std::move(notify)) {}
 
   void feed(std::string_view bytes) override {
-    if (bytes.find('\0') != std::string_view::npos)
-      throw FileError("it is neither UTF-8 text nor a .npy array");
+    if (bytes.contains('\0')) throw FileError("it is neither UTF-8 text nor a .npy array");
     if (after_return_ && bytes.starts_with('\n')) bytes.remove_prefix(1);
     after_return_ = bytes.ends_with('\r');
     take_lines(bytes, /*until_parser=*/true);

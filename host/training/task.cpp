@@ -41,7 +41,7 @@ void Task::check_labels() const {
 std::vector<RowLoss> Task::losses() const {
   const TargetScale& scale = rows.scale();
   std::vector losses(rows.outputs(), RowLoss{settings.options.loss});
-  for (Index k = 0; RowLoss & loss : losses) {
+  for (Index k = 0; RowLoss& loss : losses) {
     if (loss.kind == Loss::huber) loss.parameter = settings.huber_thresholds[k] / scale.unit[k];
     if (loss.kind == Loss::logistic && settings.options.fit_intercept) {
       loss.parameter =

@@ -54,7 +54,7 @@ def test_pkg_config(prefix):
 
 def test_add_subdirectory_without_cuda():
     Path("CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.25)
+        cmake_minimum_required(VERSION 4.4)
         project(parent LANGUAGES CXX)
         add_subdirectory("{SOURCE}" greedy)
         add_executable(surrogate "{EXAMPLES}/surrogate.cpp")
