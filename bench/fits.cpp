@@ -10,8 +10,6 @@
 namespace greedy::bench {
 namespace {
 
-constexpr Index kFeatures = 8;
-
 struct Data {
   std::vector<double> points;
   std::vector<double> y;

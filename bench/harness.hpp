@@ -11,6 +11,9 @@
 
 namespace greedy::bench {
 
+/// Of the data that fits and streams are timed on.
+constexpr Index kFeatures = 8;
+
 /// One benchmark's run on one device.
 class Run {
  public:

@@ -9,8 +9,6 @@
 namespace greedy::bench {
 namespace {
 
-constexpr Index kFeatures = 8;
-
 /// After the landmarks are complete, `rows_per_call` at a time.
 void time_stream(Run& run, const OnlineOptions& options, Index rows, Index rows_per_call) {
   const std::vector<double> points = download_rows(run.backend, run.random(rows, kFeatures));

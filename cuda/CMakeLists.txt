@@ -11,7 +11,7 @@ endif()
 add_library(greedy_cuda_backend MODULE ${sources})
 # nvcc before 13.3 knows no C++23, so the .cu files and the headers that they include keep to C++20.
 set_target_properties(greedy_cuda_backend PROPERTIES
-  CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Shared CUDA_VISIBILITY_PRESET hidden)
+  CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Shared CUDA_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
 greedy_expose_headers(greedy_cuda_backend PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(cuda_backend.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_BUILD_ID="${GREEDY_BUILD_ID}")
 target_compile_options(greedy_cuda_backend PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")

@@ -12,7 +12,7 @@ namespace greedy::cuda {
 namespace {
 
 constexpr int kThreads = 256;
-/// Measured on an H100. With fewer features or points, the fused kernels win.
+/// With fewer features or points, writing and reading the tile costs more than the tensor cores save.
 constexpr Index kFewestFeatures = 64;
 constexpr Index kSmallestSide = 1024;
 constexpr Index kLargestSide = 8192;

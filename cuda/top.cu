@@ -41,6 +41,7 @@ struct Shortlist {
   __device__ void sort_by_counting(int length) {
     const Ranked own = thread_rank() < length ? entries[thread_rank()] : Ranked::last();
     int place = 0;
+#pragma unroll 8
     for (int i = 0; i < length; ++i) place += entries[i].before(own) ? 1 : 0;
     __syncthreads();
     // Only the padding ties, and it belongs after all else.

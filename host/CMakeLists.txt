@@ -8,6 +8,8 @@ greedy_layer(cpu
           small_eigen.cpp
   USES greedy_backend
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
+set_target_properties(greedy_cpu PROPERTIES UNITY_BUILD OFF) # Highway includes a file once per instruction set.
+target_compile_definitions(greedy_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3) # Slow to build, for CPUs of 2007.
 greedy_layer(kernel SOURCES embedding.cpp evaluation.cpp scaled_kernel.cpp USES greedy_backend PRIVATE fmt::fmt)
 greedy_layer(training
   SOURCES distinct_rows.cpp errors.cpp expansion.cpp rows.cpp sample.cpp scaling.cpp task.cpp

@@ -16,8 +16,8 @@
 namespace greedy {
 namespace {
 
-constexpr Index kDefaultAtomsPerStep = 4;
-constexpr Index kDefaultMaxIterations = 1000;
+constexpr Index kSparseAtomsPerStep = 4;
+constexpr Index kSparseMaxIterations = 1000;
 
 void check_dictionary(View dictionary) {
   check_shape(dictionary, "dictionary", kAnySize, kAnySize);
@@ -42,8 +42,8 @@ SparseSettings resolve(const SparseOptions& options, SparseMethod usual_method, 
   require(method != SparseMethod::rga || options.radius, "rga needs a radius");
   require(method == SparseMethod::rga || !options.radius, "only rga uses a radius");
   return {options, method,
-          std::min(atoms, options.atoms_per_step.value_or(is_super ? kDefaultAtomsPerStep : 1)),
-          options.max_iterations.value_or(is_orthogonal ? atoms + 1 : kDefaultMaxIterations)};
+          std::min(atoms, options.atoms_per_step.value_or(is_super ? kSparseAtomsPerStep : 1)),
+          options.max_iterations.value_or(is_orthogonal ? atoms + 1 : kSparseMaxIterations)};
 }
 
 /// For a job that multiplies the dictionary by this many vectors.

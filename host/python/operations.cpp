@@ -9,7 +9,7 @@ namespace {
 /// Zeros, of atoms x signals.
 using Coefficients = nb::ndarray<double, nb::ndim<2>, nb::device::cpu>;
 
-SparseOptions read_options(const Settings& settings) {
+SparseOptions read_sparse_options(const Settings& settings) {
   SparseOptions options;
   settings.read("method", options.method);
   settings.read("atoms_per_step", options.atoms_per_step);
@@ -36,7 +36,7 @@ nb::dict describe(const SparseCode& code) {
 
 nb::list code_signals(Session& session, const nb::dict& settings, const Input& dictionary,
                       const Input& signals, const Coefficients& out, bool summarize) {
-  const SparseOptions options = read_options(Settings(settings));
+  const SparseOptions options = read_sparse_options(Settings(settings));
   const std::vector<SparseCode> codes = session.run(
       [&](Context& context) { return sparse_code(context, view(dictionary), view(signals), options); });
   nb::list summaries;
@@ -49,7 +49,7 @@ nb::list code_signals(Session& session, const nb::dict& settings, const Input& d
 
 nb::dict minimize(Session& session, const nb::dict& settings, const Input& dictionary,
                   const nb::callable& objective, const Coefficients& out) {
-  const SparseOptions options = read_options(Settings(settings));
+  const SparseOptions options = read_sparse_options(Settings(settings));
   const auto evaluate = [&](std::span<const double> point, std::span<double> gradient) {
     const nb::gil_scoped_acquire acquired;
     std::pair<double, std::vector<double>> result;
