@@ -13,7 +13,7 @@ int main(int count, char** arguments) {
   // Lower bits are better instruction sets. The portable fallback is always left.
   if (const char* skipped = std::getenv("GREEDY_TEST_SKIP_BEST_SIMD")) {
     std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
-    for (int left = std::atoi(skipped); left > 0 && (targets & (targets - 1)) != 0; --left) {
+    for (int left = std::stoi(skipped); left > 0 && (targets & (targets - 1)) != 0; --left) {
       targets &= targets - 1;
     }
     hwy::SetSupportedTargetsForTest(targets);
