@@ -96,7 +96,7 @@ class DelimitedParser final : public LineParser {
     const std::size_t values_before = table_.values.size();
     const Decimal decimal = layout_.decimal.value_or(Decimal::point);
     const char separator = layout_.separator;
-    if (decimal == Decimal::comma && separator == ',') return false;
+    if (table_.columns == 0 || (decimal == Decimal::comma && separator == ',')) return false;
     if (!layout_.decimal && line.contains('.')) return false;
     table_.values.resize(values_before + table_.columns);
     const double* const last = &table_.values.back();
@@ -165,7 +165,7 @@ class DelimitedParser final : public LineParser {
   void take_fields(std::span<const std::string> fields, std::string_view line) {
     const Index used = std::ssize(trimmed(fields));
     if (used == 0 &&
-        (table_.columns > 1 || line != R"("")")) {  // That is how pandas writes a lone missing cell.
+        (table_.columns != 1 || line != R"("")")) {  // That is how pandas writes a lone missing cell.
       if (fields.size() > 1) tell_of_skip("all of its cells are empty");
       return;
     }
