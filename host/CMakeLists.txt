@@ -9,7 +9,15 @@ greedy_layer(cpu
   USES greedy_backend
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
 set_target_properties(greedy_cpu PROPERTIES UNITY_BUILD OFF) # Highway includes a file once per instruction set.
-target_compile_definitions(greedy_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3) # Slow to build, for CPUs of 2007.
+# Each instruction set is slow to build, and several times slower with a sanitizer's checks.
+if(GREEDY_SANITIZER STREQUAL "thread")
+  target_compile_definitions(greedy_cpu PRIVATE HWY_COMPILE_ONLY_STATIC)
+elseif(GREEDY_SANITIZER)
+  target_compile_definitions(greedy_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+  target_compile_options(greedy_cpu PRIVATE -fno-sanitize-address-use-after-scope)
+else()
+  target_compile_definitions(greedy_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+endif()
 greedy_layer(kernel SOURCES embedding.cpp evaluation.cpp scaled_kernel.cpp USES greedy_backend PRIVATE fmt::fmt)
 greedy_layer(training
   SOURCES distinct_rows.cpp errors.cpp expansion.cpp rows.cpp sample.cpp scaling.cpp task.cpp

@@ -7,6 +7,9 @@ function(greedy_test name)
   endif()
   # Tests run side by side, where spinning threads would starve each other.
   list(APPEND test_ENVIRONMENT OMP_WAIT_POLICY=passive)
+  if(name MATCHES "^(api|package|python)$") # The longest start first, so that none runs alone at the end.
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  endif()
   set_tests_properties(${name} PROPERTIES
     LABELS "${test_LABELS}" ENVIRONMENT "${test_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 1500)
 endfunction()
