@@ -57,7 +57,7 @@ endif()
 # An nvcc that refuses its host compiler stops the build with its own message, rather than leaving out the GPU.
 if(GREEDY_CUDA AND (GREEDY_NVCC OR CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
