@@ -52,7 +52,7 @@ endif()
 
 set(GREEDY_HAS_CUDA OFF)
 if(GREEDY_CUDA)
-  find_program(GREEDY_NVCC nvcc NO_CACHE)
+  find_program(GREEDY_NVCC nvcc NO_CACHE NO_CMAKE_SYSTEM_PATH PATHS $ENV{CUDA_PATH}/bin)
 endif()
 # An nvcc that refuses its host compiler stops the build with its own message, rather than leaving out the GPU.
 if(GREEDY_CUDA AND (GREEDY_NVCC OR CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
@@ -60,6 +60,8 @@ if(GREEDY_CUDA AND (GREEDY_NVCC OR CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
+  # nvcc's host compiler may be older than ours, and must not supply the C++ library.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
     set(GREEDY_HAS_CUDA ON)
   else()
