@@ -8,6 +8,8 @@ import pytest
 
 from greedy_cuda import GreedyKernelRegressor, OnlineKernelRegressor, kernel_product
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs start with it ignored.
+
 
 def test_another_thread_runs_during_an_endless_fit_and_ctrl_c_ends_it(data):
     model = GreedyKernelRegressor("rpsgla", gamma=1, max_iterations=5).fit(*data)
