@@ -4,7 +4,6 @@
 build = cmake --preset $(1) $(2) && cmake --build build/$(1) --parallel $$(nproc)
 check = ctest --test-dir build/$(1) --parallel $$(nproc) --output-on-failure
 python = env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYTHONPATH=bench/peers:build/release/python build/venv/bin/python
-compare = $(python) bench/peers/compare_$(1).py build/release
 
 demo:
 	.ci/install build
@@ -31,12 +30,8 @@ dist:
 
 bench:
 	.ci/install build test peers
-	$(call build,release,-DGREEDY_PYTHON=ON) --target greedy greedy_python greedy_bridge greedy_dlib_bridge
-	$(call compare,cpu) $(DATA)
-	$(call compare,auto) $(DATA)
-	$(call compare,sparse)
-	$(call compare,interfaces)
-	OMP_NUM_THREADS=1 $(call compare,online)
+	$(call build,release,-DGREEDY_PYTHON=ON) --target greedy greedy_python greedy_bridge greedy_dlib_bridge greedy_avx2_only
+	$(python) bench/peers/compare.py build/release $(DATA) --only '$(ONLY)'
 
 papers:
 	.ci/install build papers

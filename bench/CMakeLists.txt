@@ -6,7 +6,10 @@ if(TARGET greedy_cuda_backend)
 endif()
 
 add_library(greedy_bridge MODULE peers/bridge.cpp)
-target_link_libraries(greedy_bridge PRIVATE greedy_cuda)
+target_link_libraries(greedy_bridge PRIVATE greedy_cuda greedy_frontend nlohmann_json::nlohmann_json)
+
+add_library(greedy_avx2_only MODULE EXCLUDE_FROM_ALL peers/avx2_only.cpp)
+target_link_libraries(greedy_avx2_only PRIVATE hwy::hwy)
 
 find_package(dlib QUIET)
 if(dlib_FOUND)

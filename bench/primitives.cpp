@@ -73,9 +73,7 @@ void projection(Run& run, Index rows) {
   std::vector<Index> atoms(kAtomsPerStep);
   std::ranges::iota(atoms, 0);
   run.time([&] {
-    span.clear();
-    span.append(atoms, residual);
-    span.solve_truncated();
+    span.project(residual, atoms);
     span.add_projection(0, fitted);
   });
 }

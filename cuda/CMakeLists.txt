@@ -1,6 +1,6 @@
 set(sources
   cuda_backend.cpp dense_algebra.cpp elementwise.cu gpu.cpp kernel_block.cu kernel_product.cu
-  product_by_gemm.cu routines.cu solver_inputs.cu sort.cu sweep.cu top.cu)
+  product_by_gemm.cu routines.cu solver_inputs.cu sort.cu sweep.cu sweep_both_ways.cu top.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GREEDY_CUDA_SOURCES ${sources} PARENT_SCOPE) # The emulator compiles the same files.
 

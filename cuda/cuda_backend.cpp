@@ -75,6 +75,8 @@ class CudaBackend final : public Backend {
     cuda::sweep(*gpu_, a, v, out);
   }
 
+  void sweep_both_ways(const TwoWaySweep& sweep) override { cuda::sweep_both_ways(*gpu_, sweep); }
+
   void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
     cuda::squared_column_norms(*gpu_, a, out);
   }

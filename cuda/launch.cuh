@@ -38,7 +38,8 @@ __device__ __forceinline__ Index grid_rank() { return Index{blockIdx.x} * blockD
 __device__ __forceinline__ Index grid_size() { return Index{gridDim.x} * blockDim.x; }
 
 /// The same bits in every lane.
-__device__ __forceinline__ double warp_sum(double value) {
+template <class T>
+__device__ __forceinline__ T warp_sum(T value) {
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
     value += __shfl_xor_sync(kAllLanes, value, distance);
   }

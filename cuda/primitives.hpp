@@ -28,6 +28,8 @@ void kernel_product(Gpu& gpu, const Pairs<T>& pairs, Entries entries, Vector<con
 template <class T>
 void sweep(Gpu& gpu, Matrix<const T> a, Vector<const double> v, Vector<double> out);
 
+void sweep_both_ways(Gpu& gpu, const TwoWaySweep& sweep);
+
 void squared_column_norms(Gpu& gpu, Matrix<const double> a, Vector<double> out);
 
 void transpose(Gpu& gpu, Matrix<double> square);

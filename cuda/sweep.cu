@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(kThreads)
   auto& warp_sums = shared<double[kWarps][kColumns]>();
 #pragma unroll
   for (int j = 0; j < kColumns; ++j) {
-    const double sum = warp_sum(sums[j]);
+    const double sum = warp_sum<double>(sums[j]);
     if (thread_rank() % kWarp == 0) warp_sums[thread_rank() / kWarp][j] = sum;
   }
   __syncthreads();

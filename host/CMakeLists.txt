@@ -4,8 +4,8 @@ target_include_directories(greedy_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 greedy_layer(backend SOURCES backend.cpp host_backend.cpp transfer.cpp USES greedy_headers)
 greedy_layer(reference SOURCES reference_backend.cpp USES greedy_backend PRIVATE Eigen3::Eigen)
 greedy_layer(cpu
-  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp point_model.cpp simd.cpp simd_team.cpp
-          small_eigen.cpp
+  SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp point_model.cpp ranker.cpp simd.cpp
+          simd_team.cpp small_eigen.cpp
   USES greedy_backend
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
 set_target_properties(greedy_cpu PROPERTIES UNITY_BUILD OFF) # Highway includes a file once per instruction set.
@@ -23,8 +23,8 @@ greedy_layer(training
   SOURCES distinct_rows.cpp errors.cpp expansion.cpp rows.cpp sample.cpp scaling.cpp task.cpp
   USES greedy_kernel)
 greedy_layer(pursuit
-  SOURCES approximation.cpp convex_rule.cpp dictionary.cpp kernel_pursuit.cpp learn.cpp memory_plan.cpp pass.cpp
-          selection.cpp subspace.cpp update_rules.cpp validation.cpp
+  SOURCES approximation.cpp convex_rule.cpp dictionary.cpp kernel_pursuit.cpp kernel_triangle.cpp learn.cpp
+          memory_plan.cpp pass.cpp screen.cpp selection.cpp subspace.cpp update_rules.cpp validation.cpp
   USES greedy_training)
 greedy_layer(sparse SOURCES atoms.cpp coder.cpp minimum.cpp USES greedy_pursuit)
 greedy_layer(forward
@@ -91,7 +91,7 @@ if(GREEDY_COMMAND)
 
   add_executable(greedy
     cli/common_options.cpp cli/demo.cpp cli/export.cpp cli/fit.cpp cli/fit_inputs.cpp cli/info.cpp cli/interrupt.cpp
-    cli/main.cpp cli/predict.cpp cli/report.cpp cli/stream.cpp cli/table_options.cpp)
+    cli/main.cpp cli/predict.cpp cli/report.cpp cli/resume.cpp cli/stream.cpp cli/table_options.cpp)
   greedy_expose_headers(greedy PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   target_link_libraries(greedy PRIVATE
     greedy_cuda greedy_frontend greedy_io greedy_table CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

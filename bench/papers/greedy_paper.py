@@ -30,6 +30,20 @@ def draw_sample(function: Function, noise_variance: float, seed: int) -> tuple[A
     return x, function(x) + generator.normal(0, noise_variance**0.5, len(x)), queries
 
 
+def fit_as_in_paper(library: Library, x: Array, y: Array, atoms_per_step: int, orthogonal: bool) -> None:
+    method = "osgla" if orthogonal else "rpsgla"
+    library.fit(
+        x,
+        y,
+        CENTERS,
+        method=method,
+        gamma=1,
+        atoms_per_step=atoms_per_step,
+        max_iterations=100,
+        fit_intercept=False,
+    )
+
+
 def repeat_fit(
     library: Library, function: Function, noise_variance: float, atoms_per_step: int, orthogonal: bool = False
 ) -> tuple[float, float]:
@@ -38,7 +52,7 @@ def repeat_fit(
     for seed in range(REPEATS):
         x, y, queries = draw_sample(function, noise_variance, seed)
         start = time.perf_counter()
-        library.fit_as_in_paper(x, y, CENTERS, atoms_per_step, orthogonal)
+        fit_as_in_paper(library, x, y, atoms_per_step, orthogonal)
         seconds.append(time.perf_counter() - start)
         errors.append(np.mean((library.predict(queries, np.empty_like(queries)) - function(queries)) ** 2))
     return float(np.mean(errors)), float(np.mean(seconds))
@@ -56,7 +70,7 @@ def draw_fits(library: Library, path: Path) -> None:
     grid = np.linspace(-1, 1, 400)
     for panel, (data, variance) in zip(panels, NOISE_VARIANCES.items(), strict=True):
         x, y, _ = draw_sample(wave, variance, 0)
-        library.fit_as_in_paper(x, y, CENTERS, 5, orthogonal=False)
+        fit_as_in_paper(library, x, y, 5, orthogonal=False)
         panel.plot(x, y, ".", markersize=2, label="samples")
         panel.plot(grid, library.predict(grid, np.empty_like(grid)), label="RPSGLA")
         panel.set(title=f"x sin(pi x), {data}", xlabel="x")
@@ -96,7 +110,8 @@ def draw_rates(library: Library, results: Results, path: Path, rows: int = 1024,
     bound = constant / np.sqrt(s * (steps + 1))
     for method in ("pga", "rga", "gafr", "rpga", "oga", "rpsga", "osga"):
         per_step = s if method in ("rpsga", "osga") else 1
-        worst = library.sparse_code(method, dictionary, signals, len(steps), per_step, 1)[1][1:].max(1)
+        settings = {"method": method, "atoms_per_step": per_step} | ({"radius": 1} if method == "rga" else {})
+        worst = library.sparse_code(dictionary, signals, len(steps), **settings)[1][1:].max(1)
         slope = np.polyfit(np.log(steps[7:]), np.log(worst[7:]), 1)[0]
         results.add(f"Rate of {method}", exponent=float(slope), last_residual=float(worst[-1]))
         panel.loglog(steps, worst, label=method.upper() + (f", s = {s}" if per_step > 1 else ""))

@@ -2,16 +2,22 @@
 
 import time
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 from library import Library
 from numpy_greedy import Array
+from problems import load_split
 from race import Results
-from uci import load_split
 
-METHODS = {"nogd": "NOGD", "fokr": "F-OKR", "sokr": "SOKR", "published-sokr": "SOKR as published"}
+METHODS: dict[str, dict[str, Any]] = {
+    "NOGD": {"method": "nogd"},
+    "F-OKR": {"method": "fokr"},
+    "SOKR": {"method": "sokr", "sketch_size": 5},
+    "SOKR as published": {"method": "sokr", "sketch_size": 5, "published": True},
+}
 ROUNDS = (1000, 2500, 5000, 7500, 10_000)
 REPEATS = 10
 
@@ -27,14 +33,23 @@ def streams(data: Path | None) -> dict[str, tuple[Array, Array]]:
     }
 
 
-def run(library: Library, method: str, x: Array, y: Array, seed: int) -> tuple[Array, list[float]]:
+def run(library: Library, method: dict[str, Any], x: Array, y: Array, seed: int) -> tuple[Array, list[float]]:
     """For one order of the rows: the mean loss after each round, and the seconds to each of `ROUNDS`."""
     order = np.random.default_rng(seed).permutation(len(y))[: ROUNDS[-1]]
     x, y, predictions = x[order], y[order], np.empty(len(order))
     seconds = []
     for rounds in ROUNDS:
+        settings = method | ({"expected_rows": rounds} if "published" in method else {})
         start = time.perf_counter()
-        library.stream(method, 0.5 / x.shape[1], 30, 5, x[:rounds], y[:rounds], predictions[:rounds], rounds)
+        library.stream(
+            x[:rounds],
+            y[:rounds],
+            predictions[:rounds],
+            gamma=0.5 / x.shape[1],
+            budget=30,
+            fit_intercept=False,
+            **settings,
+        )
         seconds.append(time.perf_counter() - start)
     return np.cumsum((predictions - y) ** 2) / np.arange(1, len(y) + 1), seconds
 
@@ -45,7 +60,7 @@ def draw_streams(library: Library, results: Results, data: Path | None, path: Pa
         2, len(sets), figsize=(2.5 + 2 * len(sets), 4.6), layout="constrained", squeeze=False
     )
     for (losses, times), (name, (x, y)) in zip(panels.T, sets.items(), strict=True):
-        for method, label in METHODS.items():
+        for label, method in METHODS.items():
             runs = [run(library, method, x, y, seed) for seed in range(REPEATS)]
             loss, seconds = (np.mean(part, 0) for part in zip(*runs, strict=True))
             results.add(f"{label}, {name}", mean_loss=float(loss[-1]), seconds=float(seconds[-1]))

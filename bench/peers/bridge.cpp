@@ -2,13 +2,18 @@
 // and on the same arrays. Each returns null, or the message of what went wrong.
 #include <algorithm>
 #include <greedy/greedy.hpp>
-#include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <utility>
+
+#include "frontend/settings.hpp"
 
 namespace {
 
 using greedy::Index;
+using greedy::MutableView;
+using greedy::View;
 
 template <class Body>
 const char* guarded(int on_gpu, Body body) try {
@@ -26,12 +31,87 @@ const char* guarded(int on_gpu, Body body) try {
   return (message = error.what()).c_str();
 }
 
-greedy::SparseMethod sparse_method(const std::string& wanted) {
-  for (const greedy::SparseMethod method : greedy::kSparseMethods) {
-    if (wanted == name(method)) return method;
+/// Settings by name, from a JSON object. One that is absent keeps its default.
+class Named {
+ public:
+  explicit Named(const char* text) : values_(nlohmann::json::parse(text)) {}
+
+  template <class T>
+  void read(const char* key, std::optional<T>& setting) const {
+    if (values_.contains(key)) read(key, setting.emplace());
   }
-  throw greedy::SettingError("there is no method " + wanted);
-}
+
+  template <class T>
+  void read(const char* key, T& setting) const {
+    if (!values_.contains(key)) return;
+    if constexpr (std::is_enum_v<T>) {
+      for (setting = {}; values_[key] != name(setting); setting = T(std::to_underlying(setting) + 1)) {
+        if (std::string_view(name(setting)) == "unknown") throw greedy::SettingError(key);
+      }
+    } else {
+      values_[key].get_to(setting);
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] T get(const char* key) const {
+    T setting{};
+    read(key, setting);
+    return setting;
+  }
+
+  [[nodiscard]] greedy::frontend::KernelArguments kernel() const {
+    greedy::frontend::KernelArguments arguments;
+    read("kernel", arguments.family);
+    read("gamma", arguments.gamma);
+    return arguments;
+  }
+
+  [[nodiscard]] greedy::Auto fit_options() const {
+    greedy::Auto options{.kernel = kernel().for_fit()};
+    read("ridge", options.ridge);
+    read("loss", options.loss);
+    read("atoms_per_step", options.atoms_per_step);
+    read("max_iterations", options.max_iterations);
+    read("max_centers", options.max_centers);
+    read("candidates", options.candidates);
+    read("fit_intercept", options.fit_intercept);
+    read("clip", options.clip);
+    read("storage", options.storage);
+    read("random_state", options.seed);
+    return options;
+  }
+
+  [[nodiscard]] greedy::OnlineOptions online_options(Index outputs) const {
+    greedy::Ftl options{.kernel = kernel().for_stream()};
+    options.outputs = outputs;
+    read("budget", options.budget);
+    read("sketch_size", options.sketch_size);
+    read("drift", options.drift);
+    read("feature_map", options.feature_map);
+    read("published", options.published);
+    read("expected_rows", options.expected_rows);
+    read("fit_intercept", options.fit_intercept);
+    return greedy::frontend::for_method(options, get<greedy::OnlineMethod>("method"));
+  }
+
+  [[nodiscard]] greedy::SparseOptions sparse_options() const {
+    greedy::SparseOptions options;
+    read("method", options.method);
+    read("atoms_per_step", options.atoms_per_step);
+    read("max_iterations", options.max_iterations);
+    read("radius", options.radius);
+    return options;
+  }
+
+ private:
+  nlohmann::json values_;
+};
+
+struct Fit {
+  Index centers;
+  double train_rmse;
+};
 
 std::optional<greedy::Model> last_model;
 
@@ -44,43 +124,28 @@ const greedy::Model& fitted() {
 
 extern "C" {
 
-GREEDY_API const char* bridge_kernel_matrix(int on_gpu, double gamma, const greedy::View* x,
-                                            const greedy::View* z, const greedy::MutableView* out) {
-  return guarded(on_gpu,
-                 [&](auto& context) { kernel_matrix(context, greedy::gaussian(gamma), *x, *z, *out); });
+GREEDY_API const char* bridge_kernel_matrix(int on_gpu, const char* settings, const View* x, const View* z,
+                                            const MutableView* out) {
+  return guarded(
+      on_gpu, [&](auto& context) { kernel_matrix(context, Named(settings).kernel().make(), *x, *z, *out); });
 }
 
-GREEDY_API const char* bridge_kernel_product(int on_gpu, double gamma, const greedy::View* x,
-                                             const greedy::View* z, const greedy::View* v,
-                                             const greedy::MutableView* out) {
-  return guarded(on_gpu,
-                 [&](auto& context) { kernel_product(context, greedy::gaussian(gamma), *x, *z, *v, *out); });
+GREEDY_API const char* bridge_kernel_product(int on_gpu, const char* settings, const View* x, const View* z,
+                                             const View* v, const MutableView* out) {
+  return guarded(on_gpu, [&](auto& context) {
+    kernel_product(context, Named(settings).kernel().make(), *x, *z, *v, *out);
+  });
 }
 
-GREEDY_API const char* bridge_top_indices(int on_gpu, const greedy::View* scores, Index count, Index* out) {
+GREEDY_API const char* bridge_top_indices(int on_gpu, const View* scores, Index count, Index* out) {
   return guarded(on_gpu,
                  [&](auto& context) { std::ranges::copy(top_indices(context, *scores, count), out); });
 }
 
-/// `method` is ftl (without drift), nogd, fokr, sokr or published-sokr, each without intercept.
-GREEDY_API const char* bridge_stream(int on_gpu, const char* method, double gamma, Index budget,
-                                     Index sketch_size, const greedy::View* x, const greedy::View* y,
-                                     const greedy::MutableView* predictions, Index rows_per_call) {
-  const greedy::Fokr fokr{.kernel = greedy::gaussian(gamma), .budget = budget, .fit_intercept = false};
-  greedy::Ftl ftl = fokr.as<greedy::OnlineMethod::ftl>();
-  ftl.drift = 0;
-  greedy::Sokr sokr = fokr.as<greedy::OnlineMethod::sokr>();
-  sokr.sketch_size = sketch_size;
-  greedy::Sokr published = sokr;
-  published.published = true;
-  published.expected_rows = x->rows;
-  const std::map<std::string, greedy::OnlineOptions> methods{{"ftl", ftl},
-                                                             {"nogd", fokr.as<greedy::OnlineMethod::nogd>()},
-                                                             {"fokr", fokr},
-                                                             {"sokr", sokr},
-                                                             {"published-sokr", published}};
+GREEDY_API const char* bridge_stream(int on_gpu, const char* settings, const View* x, const View* y,
+                                     const MutableView* predictions, Index rows_per_call) {
   return guarded(on_gpu, [&](auto& context) {
-    greedy::OnlineRegressor learner(context, x->columns, methods.at(method));
+    greedy::OnlineRegressor learner(context, x->columns, Named(settings).online_options(y->columns));
     for (Index first = 0; first < x->rows; first += rows_per_call) {
       const Index count = std::min(rows_per_call, x->rows - first);
       learner.predict_then_learn(x->row_range(first, count), y->row_range(first, count),
@@ -89,8 +154,7 @@ GREEDY_API const char* bridge_stream(int on_gpu, const char* method, double gamm
   });
 }
 
-GREEDY_API const char* bridge_sketch(int on_gpu, const greedy::View* rows, Index sketch_size,
-                                     double* error_bound) {
+GREEDY_API const char* bridge_sketch(int on_gpu, const View* rows, Index sketch_size, double* error_bound) {
   return guarded(on_gpu, [&](auto& context) {
     greedy::FrequentDirections sketch(context, rows->columns, sketch_size);
     sketch.update(*rows);
@@ -98,45 +162,13 @@ GREEDY_API const char* bridge_sketch(int on_gpu, const greedy::View* rows, Index
   });
 }
 
-/// RPSGLA without intercept or truncation. `centers` may be null.
-GREEDY_API const char* bridge_rpsgla(int on_gpu, double gamma, const greedy::View* x, const greedy::View* y,
-                                     const greedy::View* centers, Index atoms_per_step, Index iterations,
-                                     double* train_rmse) {
-  greedy::Rpsgla options{.kernel = greedy::gaussian(gamma),
-                         .atoms_per_step = atoms_per_step,
-                         .max_iterations = iterations,
-                         .fit_intercept = false,
-                         .clip = false};
-  if (centers != nullptr) options.centers = *centers;
-  return guarded(on_gpu,
-                 [&](auto& context) { *train_rmse = fit(context, *x, *y, options).summary.train_rmse; });
-}
-
-/// As in the paper: gamma 1, 100 iterations and no intercept. `bridge_predict` then uses the model.
-GREEDY_API const char* bridge_paper_fit(int on_gpu, int orthogonal, const greedy::View* x,
-                                        const greedy::View* y, const greedy::View* centers,
-                                        Index atoms_per_step) {
-  const greedy::Rpsgla options{.kernel = greedy::gaussian(1),
-                               .atoms_per_step = atoms_per_step,
-                               .max_iterations = 100,
-                               .centers = *centers,
-                               .fit_intercept = false};
-  return guarded(on_gpu, [&](auto& context) {
-    last_model = fit(context, *x, *y,
-                     orthogonal != 0 ? greedy::FitOptions(options.as<greedy::Method::osgla>()) : options)
-                     .model;
-  });
-}
-
 /// Adds the codes to `coefficients` (atoms x signals), and writes the residual norms to `norms` (iterations +
-/// 1 x signals). Both are column-major. Only `rga` uses the radius.
-GREEDY_API const char* bridge_sparse_code(int on_gpu, const char* method, const greedy::View* dictionary,
-                                          const greedy::View* signals, Index atoms_per_step, Index iterations,
-                                          double radius, double* coefficients, double* norms) {
+/// 1 x signals). Both are column-major.
+GREEDY_API const char* bridge_sparse_code(int on_gpu, const char* settings, const View* dictionary,
+                                          const View* signals, double* coefficients, double* norms) {
   return guarded(on_gpu, [&](auto& context) {
-    greedy::SparseOptions options{
-        .method = sparse_method(method), .atoms_per_step = atoms_per_step, .max_iterations = iterations};
-    if (options.method == greedy::SparseMethod::rga) options.radius = radius;
+    const greedy::SparseOptions options = Named(settings).sparse_options();
+    const Index iterations = options.max_iterations.value_or(0);
     for (const greedy::SparseCode& code : sparse_code(context, *dictionary, *signals, options)) {
       for (std::size_t i = 0; i < code.support.size(); ++i)
         coefficients[code.support[i]] += code.coefficients[i];
@@ -149,25 +181,35 @@ GREEDY_API const char* bridge_sparse_code(int on_gpu, const char* method, const 
 }
 
 /// Writes the coherence and the constant of Theorem 6.
-GREEDY_API const char* bridge_theory(int on_gpu, const greedy::View* dictionary, Index atoms_per_step,
-                                     double* out) {
+GREEDY_API const char* bridge_theory(int on_gpu, const View* dictionary, Index atoms_per_step, double* out) {
   return guarded(on_gpu, [&](auto& context) {
     out[0] = coherence(context, *dictionary);
     out[1] = greedy::error_constant(atoms_per_step, out[0]);
   });
 }
 
-/// The default fit, with no limit on its centers if `max_centers` is 0. The next two functions use its model.
-GREEDY_API const char* bridge_auto(int on_gpu, const greedy::View* x, const greedy::View* y,
-                                   Index max_centers, int seed, Index* centers) {
-  greedy::Auto options{.seed = static_cast<std::uint64_t>(seed)};
-  if (max_centers > 0) options.max_centers = max_centers;
+/// `centers` may be null. The functions below use its model.
+GREEDY_API const char* bridge_fit(int on_gpu, const char* settings, const View* x, const View* y,
+                                  const View* centers, Fit* out) {
   return guarded(on_gpu, [&](auto& context) {
-    *centers = last_model.emplace(fit(context, *x, *y, options).model).center_count();
+    const Named named(settings);
+    greedy::Auto options = named.fit_options();
+    if (centers != nullptr) options.centers = *centers;
+    auto [model, summary] =
+        fit(context, *x, *y, greedy::frontend::for_method(options, named.get<greedy::Method>("method")));
+    *out = {model.center_count(), summary.train_rmse};
+    last_model = std::move(model);
   });
 }
 
-GREEDY_API const char* bridge_predict(int on_gpu, const greedy::View* x, const greedy::MutableView* out) {
+GREEDY_API const char* bridge_refit(int on_gpu, const char* settings, const View* x, const View* y) {
+  return guarded(on_gpu, [&](auto& context) {
+    last_model =
+        refit(context, fitted(), *x, *y, greedy::frontend::for_refit(Named(settings).fit_options())).model;
+  });
+}
+
+GREEDY_API const char* bridge_predict(int on_gpu, const View* x, const MutableView* out) {
   return guarded(on_gpu, [&](auto& context) { fitted().predict(context, *x, *out); });
 }
 
@@ -177,6 +219,16 @@ GREEDY_API const char* bridge_predict_one_by_one(int /*on_gpu*/, const double* x
     const greedy::Model& model = fitted();
     const auto features = static_cast<std::size_t>(model.features());
     for (Index i = 0; i < rows; ++i) out[i] = model.predict_one({x + i * features, features});
+  });
+}
+
+/// Likewise, for one output.
+GREEDY_API const char* bridge_jacobians(int /*on_gpu*/, const double* x, Index rows, double* out) {
+  return guarded(0, [&](auto& /*context*/) {
+    const greedy::Model& model = fitted();
+    const auto features = static_cast<std::size_t>(model.features());
+    for (Index i = 0; i < rows; ++i)
+      model.jacobian({x + i * features, features}, {out + i * features, features});
   });
 }
 }

@@ -2,11 +2,12 @@
 
 import argparse
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from library import Library
@@ -18,7 +19,8 @@ Tensor = Any
 class Comparison:
     def __init__(self, build: Path, output: Path, rehearsal: bool) -> None:
         self.library = Library(build, on_gpu=not rehearsal)
-        self.results = Results(output, budget=0.3)
+        self.results = Results(output)
+        self.cpu_library = Library(build)
         self.device = "cpu" if rehearsal else "cuda"
         self.shrink = 500 if rehearsal else 1
 
@@ -57,35 +59,81 @@ class Comparison:
             peers["KeOps"] = lambda: (-gamma * LazyTensor(x[:, None]).sqdist(LazyTensor(z[None]))).exp() @ v
         name = f"kernel_product, single, {rows} x {rows}, d = {features}{', symmetric' if symmetric else ''}"
         out = torch.empty_like(v)
-        for peer, theirs in peers.items():
-            self.results.race(
-                name,
-                lambda: self.library.kernel_product(gamma, x, z, v, out),
-                peer,
-                self.waited(theirs),
-                1e-3,
-                rows**2,
-            )
+        self.results.race(
+            name,
+            {"C++": lambda: self.library.kernel_product(x, z, v, out, gamma=gamma)},
+            {peer: self.waited(work) for peer, work in peers.items()},
+            tolerance=1e-3,
+        )
 
     def top(self, count: int = 32) -> None:
         scores = self.random(1_000_000 // self.shrink, dtype=torch.float64)
         self.results.race(
             f"top_indices, {count} of {len(scores)}",
-            lambda: torch.tensor(self.library.top_indices(scores, count)),
-            "torch.topk",
-            lambda: torch.topk(scores, count).indices.cpu(),
+            {"C++": lambda: self.library.top_indices(scores, count)},
+            {"torch.topk": lambda: torch.topk(scores, count).indices.cpu().numpy()},
             tolerance=0,
         )
 
+    def problem(self, rows: int, features: int = 8) -> tuple[Tensor, Tensor]:
+        x = self.random(rows // self.shrink, features, dtype=torch.float64)
+        return x, torch.sin(x[:, 0] + x[:, 1]) * x[:, 2]
+
+    def fit_rpsgla(self, x: Tensor, y: Tensor, iterations: int, **settings: Any) -> Any:
+        settings |= {"method": "rpsgla", "gamma": 1.04 / x.shape[1], "atoms_per_step": 32, "clip": False}
+        return np.float64(
+            self.library.fit(x, y, max_iterations=iterations, fit_intercept=False, **settings).train_rmse
+        )
+
+    def stored_sweeps(self, rows: int, features: int = 32) -> None:
+        x, y = self.problem(rows, features)
+        self.results.race(
+            f"RPSGLA by storage, {len(x)} rows, d = {features}, 100 iterations",
+            {
+                storage: partial(self.fit_rpsgla, x, y, 100, storage=storage)
+                for storage in ("auto", "recomputed", "stored_half", "stored_single")
+            },
+            {},
+            tolerance=1e-6,
+        )
+
     def rpsgla(self, rows: int, iterations: int) -> None:
-        x = self.random(rows // self.shrink, 8, dtype=torch.float64)
-        y = torch.sin(x[:, 0] + x[:, 1]) * x[:, 2]
+        x, y = self.problem(rows)
         self.results.race(
             f"RPSGLA, {len(x)} rows, d = 8, s = 32, {iterations} iterations",
-            lambda: self.library.rpsgla(0.13, x, y, None, 32, iterations),
-            "PyTorch",
-            lambda: torch_rpsgla(x, y, 0.13, 32, iterations).cpu(),
+            {"C++": lambda: self.fit_rpsgla(x, y, iterations)},
+            {"PyTorch": lambda: torch_rpsgla(x, y, 0.13, 32, iterations).cpu().numpy()},
             tolerance=0.1,  # The peer selects in single precision, so its path may part from the exact one.
+        )
+
+    def large_rpsgla(self, rows: int, iterations: int) -> None:
+        x, y = self.problem(rows)
+        seconds, _ = measure(lambda: self.fit_rpsgla(x, y, iterations))
+        self.results.add(
+            f"RPSGLA, {len(x)} rows, d = 8, s = 32, {iterations} iterations", ours={"C++": seconds}
+        )
+
+    def streams(self) -> None:
+        """Beside our own CPU backend, on rows in host memory."""
+        generator, scale = np.random.default_rng(0), 1 if self.shrink == 1 else 20
+        x = generator.standard_normal((20_000 // scale, 20))
+        y, wide = np.sin(x[:, 0]), generator.standard_normal((4000 // scale, 4000 // scale))
+
+        def race(name: str, work: Callable[[Library], Any]) -> None:
+            ours, theirs = partial(work, self.library), partial(work, self.cpu_library)
+            self.results.race(name, {"C++": ours}, {"our CPU backend": theirs}, tolerance=1e-4)
+
+        def learn(library: Library, **settings: Any) -> Any:
+            return library.stream(x, y, np.empty_like(y), gamma=0.025, **settings)
+
+        race(f"ftl, {len(x)} rows, b = 1000", partial(learn, method="ftl", budget=1000 // scale, drift=0))
+        race(
+            f"sokr, {len(x)} rows, b = 4000, c = 128",
+            partial(learn, method="sokr", budget=4000 // scale, sketch_size=128),
+        )
+        race(
+            "Frequent Directions, 8000 rows, d = 4000, c = 128",
+            lambda library: np.float64(library.sketch(np.vstack([wide] * 2), 128)),
         )
 
     def auto(self, rows: int, features: int = 10, centers: int = 2048) -> None:
@@ -103,14 +151,17 @@ class Comparison:
             return error(torch_nystroem(x[:count], y[:count], gamma, centers, test_x))
 
         gamma = min((0.02, 0.05, 0.1), key=lambda gamma: nystroem(gamma, 100_000))
-        peer_seconds, peer_rmse = measure(lambda: nystroem(gamma, len(x)), budget=0.2)
-        for limit in (centers, 64):
-            seconds, used = measure(partial(self.library.fit_auto, x, y, limit), budget=0.2)
-            rmse = error(self.library.predict(test_x, torch.empty_like(test_x[:, 0])))
-            name = f"auto, {len(x)} rows, d = {features}, {used} centers"
-            self.results.compare(
-                name, seconds, "PyTorch Nystroem", peer_seconds, rmse=rmse, peer_rmse=peer_rmse
-            )
+
+        def ours(limit: int) -> float:
+            self.library.fit(x, y, max_centers=limit)
+            return error(self.library.predict(test_x, torch.empty_like(test_x[:, 0])))
+
+        self.results.race(
+            f"auto, {len(x)} rows, d = {features}",
+            {f"up to {limit} centers": partial(ours, limit) for limit in (centers, 64)},
+            {"PyTorch Nystroem": lambda: nystroem(gamma, len(x))},
+            tolerance=None,
+        )
 
     def oga(self, signals: int, atoms: int = 32) -> None:
         """Both sides return their coefficients as a dense matrix on the host."""
@@ -122,9 +173,12 @@ class Comparison:
         y = self.random(signals // self.shrink, 256, dtype=torch.float64)
         self.results.race(
             f"OGA, 256 x 1024, {atoms} atoms, {len(y)} signals",
-            lambda: self.library.sparse_code("oga", dictionary, y.T, atoms)[0].T,
-            "orthogonal-matching-pursuit-gpu",
-            lambda: run_omp(dictionary, y, atoms, tol=None, fit_intercept=False).cpu().numpy(),
+            {"C++": lambda: self.library.sparse_code(dictionary, y.T, atoms)[0].T},
+            {
+                "orthogonal-matching-pursuit-gpu": lambda: (
+                    run_omp(dictionary, y, atoms, tol=None, fit_intercept=False).cpu().numpy()
+                )
+            },
             tolerance=1e-9,
         )
 
@@ -177,13 +231,16 @@ def main() -> None:
     comparison = Comparison(arguments.build, arguments.output, arguments.rehearse)
     comparison.ceilings()
     comparison.top()
+    comparison.stored_sweeps(65_536)
     for symmetric in (False, True):
         comparison.product(1_000_000, 3, symmetric)
     for features in (32, 128, 512):
         comparison.product(100_000, features, symmetric=False)
     comparison.oga(5000)
     comparison.rpsgla(100_000, iterations=100)
+    comparison.large_rpsgla(1_000_000, iterations=20)
     comparison.auto(10_000_000)
+    comparison.streams()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""The library's public API through bridge.cpp, on NumPy arrays or PyTorch tensors."""
+"""The C++ API through bridge.cpp, on NumPy arrays or PyTorch tensors. Settings have their Python names."""
 
 import ctypes
+import json
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,17 @@ class View(ctypes.Structure):
     )
 
 
+class Fit(ctypes.Structure):
+    _fields_ = (("centers", ctypes.c_int64), ("train_rmse", ctypes.c_double))
+
+
+def encode(settings: dict[str, Any]) -> bytes:
+    return json.dumps(settings).encode()
+
+
 def view(array: Any) -> Any:
+    if array is None:
+        return None
     matrix = array[:, None] if array.ndim == 1 else array
     if hasattr(matrix, "data_ptr"):
         fields = (
@@ -48,48 +59,54 @@ class Library:
         if error := function(self._on_gpu, *arguments):
             raise RuntimeError(error.decode())
 
-    def kernel_matrix(self, gamma: float, x: Any, z: Any, out: Any) -> Any:
-        self._call("kernel_matrix", ctypes.c_double(gamma), view(x), view(z), view(out))
+    def kernel_matrix(self, x: Any, z: Any, out: Any, **kernel: Any) -> Any:
+        self._call("kernel_matrix", encode(kernel), view(x), view(z), view(out))
         return out
 
-    def kernel_product(self, gamma: float, x: Any, z: Any, v: Any, out: Any) -> Any:
-        self._call("kernel_product", ctypes.c_double(gamma), view(x), view(z), view(v), view(out))
+    def kernel_product(self, x: Any, z: Any, v: Any, out: Any, **kernel: Any) -> Any:
+        self._call("kernel_product", encode(kernel), view(x), view(z), view(v), view(out))
         return out
 
-    def top_indices(self, scores: Any, count: int) -> list[int]:
-        indices = (ctypes.c_int64 * count)()
-        self._call("top_indices", view(scores), ctypes.c_int64(count), indices)
-        return list(indices)
+    def top_indices(self, scores: Any, count: int) -> Any:
+        indices = np.empty(count, np.int64)
+        self._call("top_indices", view(scores), ctypes.c_int64(count), indices.ctypes)
+        return indices
 
-    def rpsgla(
-        self, gamma: float, x: Any, y: Any, centers: Any, atoms_per_step: int, iterations: int
-    ) -> float:
-        """Returns the training RMSE."""
-        rmse = ctypes.c_double()
-        data = (view(x), view(y), None if centers is None else view(centers))
-        counts = (ctypes.c_int64(atoms_per_step), ctypes.c_int64(iterations))
-        self._call("rpsgla", ctypes.c_double(gamma), *data, *counts, ctypes.byref(rmse))
-        return rmse.value
+    def fit(self, x: Any, y: Any, centers: Any = None, **settings: Any) -> Fit:
+        """Keeps the model for `refit` and the predictions."""
+        fit = Fit()
+        self._call("fit", encode(settings), view(x), view(y), view(centers), ctypes.byref(fit))
+        return fit
 
-    def fit_as_in_paper(self, x: Any, y: Any, centers: Any, atoms_per_step: int, orthogonal: bool) -> None:
-        """Keeps the model for `predict`."""
-        self._call("paper_fit", orthogonal, view(x), view(y), view(centers), ctypes.c_int64(atoms_per_step))
+    def refit(self, x: Any, y: Any, **settings: Any) -> None:
+        self._call("refit", encode(settings), view(x), view(y))
+
+    def predict(self, x: Any, out: Any) -> Any:
+        self._call("predict", view(x), view(out))
+        return out
+
+    def predict_one_by_one(self, x: Any, out: Any) -> Any:
+        """Both are contiguous NumPy arrays of float64, here and in the next method."""
+        self._call("predict_one_by_one", x.ctypes, ctypes.c_int64(len(x)), out.ctypes)
+        return out
+
+    def jacobians(self, x: Any, out: Any) -> Any:
+        self._call("jacobians", x.ctypes, ctypes.c_int64(len(x)), out.ctypes)
+        return out
+
+    def stream(self, x: Any, y: Any, out: Any, rows_per_call: int | None = None, **settings: Any) -> Any:
+        step = ctypes.c_int64(rows_per_call or len(x))
+        self._call("stream", encode(settings), view(x), view(y), view(out), step)
+        return out
 
     def sparse_code(
-        self,
-        method: str,
-        dictionary: Any,
-        signals: Any,
-        iterations: int,
-        atoms_per_step: int = 1,
-        radius: float = 0,
+        self, dictionary: Any, signals: Any, max_iterations: int, **settings: Any
     ) -> tuple[Any, Any]:
         """The coefficients and the history of residual norms, with a column for each signal."""
         coefficients = np.zeros((dictionary.shape[1], signals.shape[1]), order="F")
-        norms = np.empty((iterations + 1, signals.shape[1]), order="F")
-        settings = (ctypes.c_int64(atoms_per_step), ctypes.c_int64(iterations), ctypes.c_double(radius))
-        data = (view(dictionary), view(signals))
-        self._call("sparse_code", method.encode(), *data, *settings, coefficients.ctypes, norms.ctypes)
+        norms = np.empty((max_iterations + 1, signals.shape[1]), order="F")
+        text = encode({**settings, "max_iterations": max_iterations})
+        self._call("sparse_code", text, view(dictionary), view(signals), coefficients.ctypes, norms.ctypes)
         return coefficients, norms
 
     def theory(self, dictionary: Any, atoms_per_step: int) -> tuple[float, float]:
@@ -97,41 +114,6 @@ class Library:
         out = (ctypes.c_double * 2)()
         self._call("theory", view(dictionary), ctypes.c_int64(atoms_per_step), out)
         return out[0], out[1]
-
-    def fit_auto(self, x: Any, y: Any, max_centers: int = 0, seed: int = 0) -> int:
-        """Returns the number of centers, and keeps the model for the next two methods."""
-        centers = ctypes.c_int64()
-        self._call("auto", view(x), view(y), ctypes.c_int64(max_centers), seed, ctypes.byref(centers))
-        return centers.value
-
-    def predict(self, x: Any, out: Any) -> Any:
-        self._call("predict", view(x), view(out))
-        return out
-
-    def predict_one_by_one(self, x: Any, out: Any) -> Any:
-        """Both are contiguous NumPy arrays of float64."""
-        self._call("predict_one_by_one", x.ctypes, ctypes.c_int64(len(x)), out.ctypes)
-        return out
-
-    def stream(
-        self,
-        method: str,
-        gamma: float,
-        budget: int,
-        sketch_size: int,
-        x: Any,
-        y: Any,
-        out: Any,
-        rows_per_call: int,
-    ) -> Any:
-        settings = (
-            method.encode(),
-            ctypes.c_double(gamma),
-            ctypes.c_int64(budget),
-            ctypes.c_int64(sketch_size),
-        )
-        self._call("stream", *settings, view(x), view(y), view(out), ctypes.c_int64(rows_per_call))
-        return out
 
     def sketch(self, rows: Any, sketch_size: int) -> float:
         """Returns the error bound."""

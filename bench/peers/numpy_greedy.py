@@ -16,25 +16,27 @@ def gaussian(x: Array, z: Array, gamma: float) -> Array:
     return np.exp(matrix, out=matrix)
 
 
-def project(block: Array, vector: Array, cutoff: float = 1e-6) -> Array:
+def project(block: Array, targets: Array, cutoff: float = 1e-6) -> Array:
     """Least squares of least norm, without the singular values under `cutoff` times the largest."""
     eigenvalues, eigenvectors = np.linalg.eigh(block.T @ block)
     kept = eigenvalues > cutoff**2 * eigenvalues[-1]
-    solution: Array = eigenvectors[:, kept] @ (
-        eigenvectors[:, kept].T @ (block.T @ vector) / eigenvalues[kept]
-    )
+    basis = eigenvectors[:, kept]
+    solution: Array = basis @ (basis.T @ (block.T @ targets) / eigenvalues[kept, None])
     return solution
 
 
 def learn(
     kernel: Array, y: Array, iterations: int, atoms_per_step: int, orthogonal: bool = False
 ) -> tuple[list[int], Array]:
-    """RPSGLA, or OSGLA if `orthogonal`. Returns the columns, as first chosen, and their coefficients."""
+    """RPSGLA, or OSGLA if `orthogonal`, with a column of y for each output.
+
+    Returns the columns of the kernel, as first chosen, and their coefficients.
+    """
     norms = np.sqrt(np.einsum("ij,ij->j", kernel, kernel))
-    coefficients, fitted = np.zeros(len(norms)), np.zeros(len(y))
+    coefficients, fitted = np.zeros((len(norms), y.shape[1])), np.zeros_like(y)
     chosen: dict[int, None] = {}
     for _ in range(iterations):
-        scores = np.abs((y - fitted) @ kernel) / norms
+        scores = np.linalg.norm((y - fitted).T @ kernel, axis=0) / norms
         if orthogonal:
             scores[list(chosen)] = -1
         atoms = sorted(np.argsort(-scores, kind="stable")[:atoms_per_step].tolist())
@@ -49,7 +51,32 @@ def learn(
             step = project(block, y - fitted)
             coefficients[atoms] += step
             fitted += block @ step
-            scale = y @ fitted / (fitted @ fitted)
+            scale = np.vecdot(y.T, fitted.T) / np.vecdot(fitted.T, fitted.T)
             coefficients *= scale
             fitted *= scale
-    return list(chosen), (coefficients / norms)[list(chosen)]
+    return list(chosen), (coefficients / norms[:, None])[list(chosen)]
+
+
+def pursue(dictionary: Array, signals: Array, iterations: int, method: str) -> Array:
+    """PGA, RGA with a radius of 10, GAFR or RPGA on unit atoms. Returns the codes of all signals."""
+    codes, fitted = np.zeros((signals.shape[1], dictionary.shape[1])), np.zeros_like(signals.T)
+    each = np.arange(len(codes))
+    for k in range(1, iterations + 1):
+        residual = signals.T - fitted
+        products = residual @ dictionary
+        best = np.abs(products).argmax(1)
+        atoms, along, carry = dictionary.T[best], products[each, best], np.ones(len(codes))
+        if method == "rga" and k > 1:
+            along, carry = 10 / k * np.sign(along), carry - 1 / k
+        if method == "gafr" and k > 1:
+            squared, overlap, missed = (np.vecdot(fitted, other) for other in (fitted, atoms, residual))
+            along = (along - overlap * missed / squared) / (1 - overlap**2 / squared)
+            carry += (missed - along * overlap) / squared
+        fitted = carry[:, None] * fitted + along[:, None] * atoms
+        if method == "rpga":
+            carry = np.vecdot(signals.T, fitted) / np.vecdot(fitted, fitted)
+            along, fitted = carry * along, carry[:, None] * fitted
+        if method != "pga":
+            codes *= carry[:, None]
+        codes[each, best] += along
+    return codes.T

@@ -127,9 +127,10 @@ void check_values(Backend& backend, View view, std::string_view name, double lim
     return values.memory == backend.traits().memory ? backend.reduce(values.rows, find)
                                                     : reduce_serially(0, values.rows, find);
   };
-  // Rows are searched side by side, so a wide matrix is quicker to clear by its columns.
-  if (view.memory == Memory::device && view.columns > view.rows && search(view.transposed()).largest == 0)
-    return;
+  // A GPU searches rows side by side, and a CPU each along its length. The transpose may suit them better.
+  const bool by_columns =
+      view.memory == Memory::device ? view.columns > view.rows : view.row_stride == 1 && view.columns >= 32;
+  if (by_columns && search(view.transposed()).largest == 0) return;
   const Tally found = search(view);
   if (found.largest == 0) return;
 
@@ -146,11 +147,10 @@ void check_values(Backend& backend, View view, std::string_view name, double lim
       fmt::format("{} has {} at row {}, column {} (counted from 0)", name, what, first_row + row, column));
 }
 
-Buffer<double> import_checked(Backend& backend, View view, std::string_view name, Index first_row,
-                              bool allow_infinity) {
+Buffer<double> import_checked(Backend& backend, View view, std::string_view name, Index first_row) {
   check_memory(backend, view, name);
   Buffer<double> buffer = import_view(backend, view);
-  check_values(backend, view_of(backend, buffer), name, allow_infinity ? HUGE_VAL : DBL_MAX, first_row);
+  check_values(backend, view_of(backend, buffer), name, DBL_MAX, first_row);
   return buffer;
 }
 

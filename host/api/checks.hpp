@@ -32,8 +32,7 @@ void check_schema(const TableSchema& schema, Index features, Index outputs);
 /// Refuses NaN, and magnitudes above `limit`. `first_row` is the view's position in what the caller passed.
 void check_values(Backend& backend, View view, std::string_view name, double limit, Index first_row = 0);
 
-/// Copies a view to the backend, in double, refusing NaN and (unless allowed) infinity.
-Buffer<double> import_checked(Backend& backend, View view, std::string_view name, Index first_row = 0,
-                              bool allow_infinity = false);
+/// Copies a view to the backend, in double, refusing NaN and infinity.
+Buffer<double> import_checked(Backend& backend, View view, std::string_view name, Index first_row = 0);
 
 }  // namespace greedy

@@ -152,8 +152,8 @@ FitResult fit_with_loss(Context& context, View x, View y, const Settings& settin
   return fit_in_rounds(context, x, y, settings, monitor, fit_once);
 }
 
-/// The ridge solution on the kernel and centers of `model`. Only the options that `RefitOptions` has are
-/// used.
+/// The ridge solution on the kernel and centers of `model`. Of the options it uses `clip_bound`, and
+/// those that `RefitOptions` has.
 FitResult fit_coefficients(Context& context, const Model& model, View x, View y, const Auto& given,
                            Monitor& monitor) {
   const ModelParameters& basis = model.parameters();

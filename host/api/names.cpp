@@ -53,6 +53,7 @@ const char* name(Storage storage) {
     case Storage::automatic: return "auto";
     case Storage::stored_double: return "stored_double";
     case Storage::stored_single: return "stored_single";
+    case Storage::stored_half: return "stored_half";
     case Storage::recomputed: return "recomputed";
   }
   return "unknown";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
@@ -85,7 +86,13 @@ std::vector<Index> top_indices(Context& context, View scores, Index count) {
 
   const Buffer<Index> indices(backend, count);
   const Buffer<double> values(backend, count);
-  backend.top(import_checked(backend, scores, "scores", 0, /*allow_infinity=*/true), indices, values);
+  check_values(backend, scores, "scores", HUGE_VAL);
+  if (scores.memory == backend.traits().memory && scores.scalar == Scalar::float64 &&
+      scores.row_stride == 1) {
+    backend.top({static_cast<const double*>(scores.data), scores.rows, 1, scores.rows}, indices, values);
+  } else {
+    backend.top(import_view(backend, scores), indices, values);
+  }
   return download(backend, indices);
 }
 

@@ -29,8 +29,7 @@ SparseSettings resolve(const SparseOptions& options, SparseMethod usual_method, 
   check_count("atoms_per_step", options.atoms_per_step);
   check_count("max_atoms", options.max_atoms);
   check_count("max_iterations", options.max_iterations);
-  check_range("radius", options.radius, "positive and finite",
-              [](double value) { return value > 0 && std::isfinite(value); });
+  check_range("radius", options.radius, "positive and finite", [](double value) { return value > 0; });
   check_pursuit_ranges(options.tolerance, options.cutoff, options.weakness);
 
   const SparseMethod method = options.method.value_or(usual_method);

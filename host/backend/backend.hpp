@@ -2,6 +2,7 @@
 // CPU and CUDA backends implement its primitives.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -45,6 +46,15 @@ struct Product {
   Transpose transpose_b = Transpose::no;
 
   [[nodiscard]] Index depth() const { return transpose_a == Transpose::yes ? a.rows() : a.columns(); }
+};
+
+/// column_sums = A' row_weights, and row_sums = A column_weights.
+struct TwoWaySweep {
+  Matrix<const std::uint16_t> a;
+  Vector<const double> row_weights;
+  Vector<const double> column_weights;
+  Vector<double> column_sums;
+  Vector<double> row_sums;
 };
 
 /// Calls take effect in order, though perhaps later; one that returns a value to the host waits for it.
@@ -110,6 +120,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void sweep(Matrix<const double> a, Vector<const double> v, Vector<double> out) = 0;
   virtual void sweep(Matrix<const float> a, Vector<const double> v, Vector<double> out) = 0;
 
+  /// Reads a matrix once for two products, in single precision.
+  virtual void sweep_both_ways(const TwoWaySweep& sweep) = 0;
+
   virtual void squared_column_norms(Matrix<const double> a, Vector<double> out) = 0;
 
   /// The `indices.rows()` largest scores, which must not be NaN: largest first, ties to the lowest index.
@@ -129,6 +142,12 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// b = op(R)^-1 b
   virtual void solve_triangular(Matrix<const double> r, Transpose transpose, Matrix<double> b) = 0;
 
+  /// b = (R'R)^-1 b
+  void solve_factored(Matrix<const double> r, Matrix<double> b) {
+    solve_triangular(r, Transpose::yes, b);
+    solve_triangular(r, Transpose::no, b);
+  }
+
   /// Replaces A with its eigenvectors, of arbitrary sign, in the order of ascending eigenvalues.
   virtual void symmetric_eigen(Matrix<double> a, Vector<double> eigenvalues) = 0;
 
@@ -146,6 +165,11 @@ class Backend : public std::enable_shared_from_this<Backend> {
   Index allocated_bytes_ = 0;
   std::function<void()> check_interrupt_;
 };
+
+/// In the Frobenius norm.
+inline double squared_norm(Backend& backend, Matrix<const double> a) {
+  return backend.reduce(a.rows(), reductions::Alignment{a, a, a.columns()}).second;
+}
 
 /// For messages: "1.5 GiB".
 std::string describe_bytes(double bytes);

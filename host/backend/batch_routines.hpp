@@ -29,15 +29,17 @@ struct NormalizeColumn {
   template <class Team>
   GREEDY_DEVICE void operator()(Team team, Index item) const {
     double* column = &columns(0, item);
-    double norm = 0;
-    if (const Index peak = team.best(rows, column, ones.data); peak >= 0) {
-      const double largest = std::fabs(column[peak]);
-      team.each(rows, [&](Index i) { column[i] /= largest; });
-      const double rest = std::sqrt(team.dot(rows, column, column));
-      team.each(rows, [&](Index i) { column[i] *= 1 / rest; });
-      norm = largest * rest;
+    double unit = 1;
+    double norm = std::sqrt(team.dot(rows, column, column));
+    if (!(norm > 1e-100 && norm < 1e100)) {
+      const Index peak = team.best(rows, column, ones.data);
+      unit = peak >= 0 ? std::fabs(column[peak]) : 1;
+      team.each(rows, [&](Index i) { column[i] /= unit; });
+      norm = std::sqrt(team.dot(rows, column, column));
     }
-    team.each(1, [&](Index) { norms[item] = norm; });
+    const double factor = norm > 0 ? 1 / norm : 0;
+    team.each(rows, [&](Index i) { column[i] *= factor; });
+    team.each(1, [&](Index) { norms[item] = unit * norm; });
   }
 };
 
@@ -232,30 +234,41 @@ class SignalPursuit {
     Team::combine(span_size_, span_size_, 1, inverse(), rotated(), 0, added());
   }
 
+  /// The weights of the old f and of this step's one atom.
+  struct Mix {
+    double carry;
+    double along;
+  };
+
+  /// RGA: (1 - 1 / k) f + (radius / k) sign(<r, a>) a
+  [[nodiscard]] GREEDY_DEVICE Mix relax() const {
+    constexpr double kLargestRadius = 1e100;  // Its square is finite.
+    const auto k = static_cast<double>(iterations_ + 1);
+    const double radius = std::fmin(problem_.radius / state_.signal_norm[item_], kLargestRadius);
+    return {1 - 1 / k, std::copysign(radius / k, added()[0])};
+  }
+
+  /// GAFR: the projection of y on the span of f and a.
+  [[nodiscard]] GREEDY_DEVICE Mix relax_freely() const {
+    const double* f = of(state_.fitted);
+    const double squared = dot(f, f);
+    const double overlap = dot(f, atom(of(state_.span)[0]));
+    const double missed = dot(f, of(state_.residual));
+    const double distance = 1 - overlap * overlap / squared;
+    if (!(distance > problem_.cutoff * problem_.cutoff)) return {1, added()[0]};
+    const double along = (added()[0] - overlap * missed / squared) / distance;
+    return {1 + (missed - along * overlap) / squared, along};
+  }
+
   /// f = carry f + added, after the rule has had its say on both. Returns the carry.
   [[nodiscard]] GREEDY_DEVICE double update() const {
     double* f = of(state_.fitted);
     const double* y = of(state_.signal);
     double carry = 1;
     if (iterations_ > 0 && (problem_.rule == Rule::relaxed || problem_.rule == Rule::freely_relaxed)) {
-      double along = added()[0];
-      if (problem_.rule == Rule::relaxed) {
-        const auto k = static_cast<double>(iterations_ + 1);
-        carry = 1 - 1 / k;
-        constexpr double kLargestRadius = 1e100;  // Its square is finite.
-        along =
-            std::copysign(std::fmin(problem_.radius / state_.signal_norm[item_], kLargestRadius) / k, along);
-      } else {
-        const double squared = dot(f, f);
-        const double overlap = dot(f, atom(of(state_.span)[0]));
-        const double missed = dot(f, of(state_.residual));
-        const double distance = 1 - overlap * overlap / squared;
-        if (distance > problem_.cutoff * problem_.cutoff) {
-          along = (along - overlap * missed / squared) / distance;
-          carry += (missed - along * overlap) / squared;
-        }
-      }
-      Team::each(1, [&](Index) { added()[0] = along; });
+      const Mix mix = problem_.rule == Rule::relaxed ? relax() : relax_freely();
+      Team::each(1, [&](Index) { added()[0] = mix.along; });
+      carry = mix.carry;
     }
     Team::combine(problem_.rows, span_size_, 1, PickedColumns{problem_.dictionary, of(state_.span)}, added(),
                   carry, f);

@@ -45,17 +45,32 @@ void map_serially(Index first_row, Index end_row, Index columns, Functor map) {
   }
 }
 
+inline constexpr Index kLongestPlainSum = 128;
+
+template <class Functor>
+Tally reduce_plainly(Index first_row, Index end_row, const Functor& reduction) {
+  Tally total{};
+  if constexpr (requires { reduction.term(0, 0); }) {
+    if (const Index rows = end_row - first_row; rows >= 8) {
+      std::array<double, kLongestPlainSum> sums{};
+      for (Index k = 0; k < reduction.columns; ++k) {
+        for (Index i = 0; i < rows; ++i) sums[i] += reduction.term(first_row + i, k);
+      }
+      for (Index i = 0; i < rows; ++i) total.add(reduction.finish(first_row + i, sums[i]));
+      return total;
+    }
+  }
+  for (Index i = first_row; i < end_row; ++i) total.add(reduction(i));
+  return total;
+}
+
 /// Sums pairwise, so that rounding grows with the logarithm of the number of rows.
 template <class Functor>
 Tally reduce_serially(Index first_row, Index end_row, Functor reduction) {
-  Tally total{};
-  if (end_row - first_row <= 128) {
-    for (Index i = first_row; i < end_row; ++i) total.add(reduction(i));
-  } else {
-    const Index middle = first_row + (end_row - first_row) / 2;
-    total = reduce_serially(first_row, middle, reduction);
-    total.add(reduce_serially(middle, end_row, reduction));
-  }
+  if (end_row - first_row <= kLongestPlainSum) return reduce_plainly(first_row, end_row, reduction);
+  const Index middle = first_row + (end_row - first_row) / 2;
+  Tally total = reduce_serially(first_row, middle, reduction);
+  total.add(reduce_serially(middle, end_row, reduction));
   return total;
 }
 

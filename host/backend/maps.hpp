@@ -121,6 +121,29 @@ struct ScaleAndAdd {
   GREEDY_SHARED void operator()(Index i, Index j) const { out(i, j) = a_factor * a(i, j) + b(i, j); }
 };
 
+template <class T>
+struct Accumulate {
+  Elements<const T> terms;
+  Elements<double> sums;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const { sums(i, j) += terms(i, j); }
+};
+
+/// Rounds values in [0, 1] to whole steps, and zeroes them from the diagonal down.
+struct QuantizeUpper {
+  static constexpr float kSteps = 65535;
+
+  Elements<const float> values;
+  int diagonal;  ///< The row in which it crosses the first column.
+  Elements<std::uint16_t> out;
+
+  GREEDY_SHARED void operator()(Index i, Index j) const {
+    const auto steps = static_cast<int>(values(i, j) * kSteps + 0.5F);  // NOLINT(*-incorrect-roundings)
+    const int most = static_cast<int>(i) < diagonal + static_cast<int>(j) ? static_cast<int>(kSteps) : 0;
+    out(i, j) = static_cast<std::uint16_t>(steps < most ? steps : most);
+  }
+};
+
 /// Adds each output's intercept, and truncates.
 struct FinishPrediction {
   Elements<const double> intercept;
@@ -378,13 +401,15 @@ struct ShrinkEigenvectors {
 
 namespace greedy {
 
-using Map = std::variant<
-    maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>, maps::GatherRows<Index>,
-    maps::GatherView, maps::GatherColumns, maps::ZeroRows, maps::Normalize, maps::Standardize,
-    maps::RootOfRatio, maps::ScaleAndAdd, maps::FinishPrediction, maps::HashRows, maps::RandomKeys,
-    maps::MarkDistinct, maps::Score, maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate,
-    maps::MultiplyRows, maps::MultiplyRowsAndColumns, maps::MultiplyEntries, maps::DivideRows,
-    maps::TruncatedDivide, maps::MirrorUpper, maps::IdentityColumns, maps::OffsetColumns, maps::AddToDiagonal,
-    maps::AddPull, maps::Reach, maps::AddDrift, maps::ShrinkSingularVectors, maps::ShrinkEigenvectors>;
+using Map =
+    std::variant<maps::Fill, maps::Copy, maps::GatherRows<double>, maps::GatherRows<float>, maps::GatherView,
+                 maps::GatherColumns, maps::ZeroRows, maps::Normalize, maps::Standardize, maps::RootOfRatio,
+                 maps::ScaleAndAdd, maps::Accumulate<float>, maps::Accumulate<double>, maps::QuantizeUpper,
+                 maps::FinishPrediction, maps::HashRows, maps::RandomKeys, maps::MarkDistinct, maps::Score,
+                 maps::SamplingKey, maps::RootOfDiagonal, maps::Equilibrate, maps::MultiplyRows,
+                 maps::MultiplyRowsAndColumns, maps::MultiplyEntries, maps::DivideRows, maps::TruncatedDivide,
+                 maps::MirrorUpper, maps::IdentityColumns, maps::OffsetColumns, maps::AddToDiagonal,
+                 maps::AddPull, maps::Reach, maps::AddDrift, maps::ShrinkSingularVectors,
+                 maps::ShrinkEigenvectors>;
 
 }  // namespace greedy

@@ -28,6 +28,15 @@ namespace reductions {
 /// A column whose squared norm is below this counts as zero: its Gram entries would underflow.
 inline constexpr double kZeroSquaredNorm = 1e-200;
 
+/// For a reduction that adds up a `term` for each column, and then calls `finish`. A CPU takes those for many
+/// rows at once, down the columns.
+template <class Functor>
+GREEDY_SHARED Tally sum_terms(const Functor& reduction, Index i) {
+  double sum = 0;
+  for (Index k = 0; k < reduction.columns; ++k) sum += reduction.term(i, k);
+  return reduction.finish(i, sum);
+}
+
 /// {0, 0, the number of entries from the first bad one to the end, in row-major order}
 struct FindBadValue {
   View values;
@@ -83,17 +92,15 @@ struct SquaredRadius {
   Elements<const double> origin;
   Elements<const double> scale;
 
-  GREEDY_SHARED Tally operator()(Index i) const {
-    double squared = 0;
-    for (Index k = 0; k < columns; ++k) {
-      const double coordinate = (x(i, k) - origin[k]) * scale[k];
-      squared += coordinate * coordinate;
-    }
-    return {0, 0, squared};
+  [[nodiscard]] GREEDY_SHARED double term(Index i, Index k) const {
+    const double coordinate = (x(i, k) - origin[k]) * scale[k];
+    return coordinate * coordinate;
   }
+  [[nodiscard]] GREEDY_SHARED static Tally finish(Index /*i*/, double sum) { return {0, 0, sum}; }
+  GREEDY_SHARED Tally operator()(Index i) const { return sum_terms(*this, i); }
 };
 
-/// Writes the coordinates (row - origin) * scale, then the bias. {the number that overflowed, 0, 0}
+/// Writes the coordinates (row - origin) * scale, then the bias. {the rows that overflowed, 0, 0}
 template <class T>
 struct Embed {
   Elements<const double> x;
@@ -104,18 +111,16 @@ struct Embed {
   double bias_per_squared_norm;
   Elements<T> points;
 
-  GREEDY_SHARED Tally operator()(Index i) const {
-    double squared = 0;
-    double overflowed = 0;
-    for (Index k = 0; k < columns; ++k) {
-      const T coordinate = static_cast<T>((x(i, k) - origin[k]) * scale[k]);
-      points(i, k) = coordinate;
-      squared += static_cast<double>(coordinate) * coordinate;
-      overflowed += std::isfinite(coordinate) ? 0 : 1;
-    }
-    points(i, columns) = static_cast<T>(bias_per_squared_norm == 0 ? bias : bias_per_squared_norm * squared);
-    return {overflowed, 0, 0};
+  /// An infinite coordinate makes it infinite or NaN.
+  [[nodiscard]] GREEDY_SHARED double term(Index i, Index k) const {
+    const T coordinate = points(i, k) = static_cast<T>((x(i, k) - origin[k]) * scale[k]);
+    return bias_per_squared_norm * coordinate * coordinate;
   }
+  [[nodiscard]] GREEDY_SHARED Tally finish(Index i, double sum) const {
+    points(i, columns) = static_cast<T>(bias + sum);
+    return {std::isfinite(sum) ? 0.0 : 1.0, 0, 0};
+  }
+  GREEDY_SHARED Tally operator()(Index i) const { return sum_terms(*this, i); }
 };
 
 /// Divides each atom's weight by its norm, or zeroes it for a zero atom.
@@ -272,25 +277,13 @@ struct Diagonal {
   }
 };
 
-/// {0, the squared Frobenius norm, 0}
-struct SumOfSquares {
-  Elements<const double> values;
-  Index columns;
-
-  GREEDY_SHARED Tally operator()(Index i) const {
-    double sum = 0;
-    for (Index j = 0; j < columns; ++j) sum += values(i, j) * values(i, j);
-    return {0, sum, 0};
-  }
-};
-
 }  // namespace reductions
 
-using Reduction = std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
-                               reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
-                               reductions::WeighByNorm, reductions::Subtract, reductions::Alignment,
-                               reductions::Rescale, reductions::TruncatedError, reductions::Descent,
-                               reductions::NewtonRow, reductions::CountOtherLabels, reductions::Overlap,
-                               reductions::Diagonal, reductions::SumOfSquares>;
+using Reduction =
+    std::variant<reductions::FindBadValue, reductions::FindMove, reductions::Moments,
+                 reductions::SquaredRadius, reductions::Embed<double>, reductions::Embed<float>,
+                 reductions::WeighByNorm, reductions::Subtract, reductions::Alignment, reductions::Rescale,
+                 reductions::TruncatedError, reductions::Descent, reductions::NewtonRow,
+                 reductions::CountOtherLabels, reductions::Overlap, reductions::Diagonal>;
 
 }  // namespace greedy

@@ -104,4 +104,11 @@ std::vector<double> download_rows(Backend& backend, Matrix<const double> matrix)
   return values;
 }
 
+std::vector<double> download_picked(Backend& backend, Matrix<const double> matrix,
+                                    std::span<const Index> rows) {
+  const Buffer<double> picked(backend, std::ssize(rows), matrix.columns());
+  import_picked(backend, view_of(backend, matrix), rows, picked);
+  return download_rows(backend, picked);
+}
+
 }  // namespace greedy

@@ -29,6 +29,10 @@ Buffer<T> import_view(Backend& backend, View from) {
   return buffer;
 }
 
+inline Buffer<double> clone(Backend& backend, Matrix<const double> matrix) {
+  return import_view(backend, view_of(backend, matrix));
+}
+
 /// Copies the listed rows of a view, which is in host memory or in the backend's.
 void import_picked(Backend& backend, View from, std::span<const Index> rows, Matrix<double> to);
 
@@ -39,6 +43,9 @@ inline Buffer<double> import_rows(Backend& backend, std::span<const double> valu
 
 /// The entries of a matrix, row by row.
 std::vector<double> download_rows(Backend& backend, Matrix<const double> matrix);
+/// The same for the listed rows.
+std::vector<double> download_picked(Backend& backend, Matrix<const double> matrix,
+                                    std::span<const Index> rows);
 
 template <class T>
 std::vector<std::remove_const_t<T>> download(Backend& backend, const Vector<T>& vector) {
@@ -58,10 +65,14 @@ inline void fill(Backend& backend, Matrix<double> matrix, double value) {
   backend.for_each(matrix.rows(), matrix.columns(), maps::Fill{matrix, value});
 }
 
-inline Buffer<double> zeros(Backend& backend, Index rows, Index columns = 1) {
+inline Buffer<double> filled(Backend& backend, double value, Index rows, Index columns = 1) {
   Buffer<double> buffer(backend, rows, columns);
-  fill(backend, buffer, 0);
+  fill(backend, buffer, value);
   return buffer;
+}
+
+inline Buffer<double> zeros(Backend& backend, Index rows, Index columns = 1) {
+  return filled(backend, 0, rows, columns);
 }
 
 /// The rows of `from` that `rows` lists, written to `out`, which is returned.

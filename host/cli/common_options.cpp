@@ -72,7 +72,7 @@ void read_integers_as_decimal(CLI::App& command) {
 
 void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs) {
   for (const std::optional<std::string>& input : inputs) {
-    if (input && same_file(*input, output)) {
+    if (input && same_file(*input == "-" ? "/dev/stdin" : *input, output)) {
       throw SettingError("the output would overwrite the input " + *input);
     }
   }

@@ -145,7 +145,8 @@ void add_model_options(CLI::App& command, FitArguments& arguments) {
   command.add_option("--cutoff", options.cutoff,
                      "Drop singular values under this fraction of the largest [1e-6]");
   add_choice(command, "--storage", options.storage,
-             {Storage::automatic, Storage::stored_double, Storage::stored_single, Storage::recomputed},
+             {Storage::automatic, Storage::stored_double, Storage::stored_single, Storage::stored_half,
+              Storage::recomputed},
              "How the kernel matrix is kept");
 }
 

@@ -50,9 +50,10 @@ FitInputs::FitInputs(const FitFiles& files, const TableOptions& options, Loss lo
   basis ? adopt_features(*basis, table, schema) : choose_features(table, options.columns, schema, notify);
 
   Encoder encoder(schema, notify);
-  training = {encoder.features(table), encoder.targets(table)};
+  training.y = encoder.targets(table);
   if (loss == Loss::squared) report_far_targets(table, schema.target_positions, training.y, notify);
   if (options.columns.weight) weights = number_column(table, locate_column(table, *options.columns.weight));
+  training.x = encoder.take_features(table);
 
   const auto read = [&](const std::string& path) {
     return TableStream(path, options.reading_for(schema), notify).read_all();

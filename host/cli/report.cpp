@@ -51,7 +51,7 @@ Report describe(const Model& model) {
   return report;
 }
 
-double rmse(Context& context, const Model& model, View x, const std::vector<double>& y) {
+double rmse(Context& context, const Model& model, View x, std::span<const double> y) {
   const std::vector<double> predictions = model.predict(context, x);
   long double sum = 0;  // Its range holds the square of any double.
   for (std::size_t i = 0; i < y.size(); ++i) {
@@ -61,7 +61,7 @@ double rmse(Context& context, const Model& model, View x, const std::vector<doub
   return static_cast<double>(std::sqrt(sum / static_cast<long double>(y.size())));
 }
 
-Report describe_errors(Context& context, const Model& model, View x, const std::vector<double>& y,
+Report describe_errors(Context& context, const Model& model, View x, std::span<const double> y,
                        const std::string& prefix) {
   const std::vector<double>& labels = model.parameters().labels;
   if (labels.empty()) return {{prefix + "rmse", rmse(context, model, x, y)}};

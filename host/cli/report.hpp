@@ -18,11 +18,11 @@ void print(const Report& report, bool as_json, std::FILE* out = stdout);
 Report describe(const Model& model);
 
 /// The root mean squared error of the model on x against y, which is row-major.
-double rmse(Context& context, const Model& model, View x, const std::vector<double>& y);
+double rmse(Context& context, const Model& model, View x, std::span<const double> y);
 
 /// That, under the key "<prefix>rmse". For a classifier it is of the probabilities, beside log loss and
 /// accuracy.
-Report describe_errors(Context& context, const Model& model, View x, const std::vector<double>& y,
+Report describe_errors(Context& context, const Model& model, View x, std::span<const double> y,
                        const std::string& prefix);
 
 }  // namespace greedy::cli

@@ -12,6 +12,7 @@
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/report.hpp"
+#include "cli/resume.hpp"
 #include "cli/table_options.hpp"
 #include "frontend/progress.hpp"
 #include "greedy/greedy.hpp"
@@ -75,12 +76,6 @@ OnlineRegressor create_learner(Context& context, const StreamArguments& argument
   return {context, encoder.feature_count(), frontend::for_method(options, arguments.method)};
 }
 
-OnlineState settings_of(const OnlineRegressor& learner) {
-  OnlineState state = learner.state();
-  std::erase_if(state, [](const auto& entry) { return !entry.first.starts_with("settings."); });
-  return state;
-}
-
 class StreamRun {
  public:
   explicit StreamRun(const StreamArguments& arguments)
@@ -91,7 +86,7 @@ class StreamRun {
     }
     learner_ = resume(context_, *arguments.resume);
     encoder_.emplace(learner_->snapshot(), notify_);
-    if (arguments.sets_learner) check_same_settings();
+    if (arguments.sets_learner) check_same_settings(*learner_, learner_as_asked());
   }
 
   /// Whatever ends the stream, what was learned until then is saved.
@@ -119,41 +114,13 @@ class StreamRun {
   }
 
  private:
-  void check_same_settings() {
-    OnlineState saved = settings_of(*learner_);
+  OnlineRegressor learner_as_asked() {
     StreamArguments asked = arguments_;
     // T was the length of the first file, not of this one.
     if (asked.options.published && !asked.options.step && !asked.options.expected_rows) {
-      asked.options.step = saved["settings.step"][0];
+      asked.options.step = learner_->state()["settings.step"][0];
     }
-    OnlineState given = settings_of(create_learner(context_, asked, *encoder_));
-    if (given == saved) return;
-    std::erase_if(given, [&](const auto& entry) { return saved[entry.first] == entry.second; });
-    throw SettingError(
-        fmt::format("the settings differ from the checkpoint's{}; leave them out with --resume",
-                    given.empty() ? "" : " (" + given.begin()->first + ")"));
-  }
-
-  void check_same_columns(const Table& table) const {
-    const ColumnChoices& choices = arguments_.tables.columns;
-    const Columns columns = encoder_->match(table);
-    const std::vector<ColumnEncoding>& encodings = encoder_->schema().encodings;
-    const auto feature_of = [&](const std::string& column) -> std::size_t {
-      return std::ranges::find(columns.features, locate_column(table, column)) - columns.features.begin();
-    };
-    const auto is_left_out = [&](const std::string& column) {
-      return feature_of(column) == columns.features.size();
-    };
-    const auto has_levels = [&](const std::string& column) {
-      return feature_of(column) < encodings.size() && !encodings[feature_of(column)].levels.empty();
-    };
-    const auto require = [](bool is_same, const std::string& flag) {
-      if (!is_same) throw SettingError(flag + " differs from the checkpoint's");
-    };
-    require(choices.targets.empty() || choose_targets(table, choices).target_positions == columns.targets,
-            "--target");
-    require(std::ranges::all_of(choices.ignored, is_left_out), "--ignore");
-    require(std::ranges::all_of(choices.categorical, has_levels), "--categorical");
+    return create_learner(context_, asked, *encoder_);
   }
 
   void read() {
@@ -161,7 +128,7 @@ class StreamRun {
     TableStream stream(arguments_.data, reading, notify_, InterruptGuard::interrupted);
     try {
       for (bool first = true; const std::optional<Table> table = stream.next(); first = false) {
-        if (first && arguments_.resume) check_same_columns(*table);
+        if (first && arguments_.resume) check_same_columns(*encoder_, arguments_.tables.columns, *table);
         warm_up_ ? learn_early(warm_up_->admit(*table)) : learn(*table);
       }
     } catch (const FileError&) {
@@ -295,13 +262,12 @@ class StreamRun {
 };
 
 void stream_command(const StreamArguments& arguments) {
-  const std::optional<std::string> data = arguments.data == "-" ? "/dev/stdin" : arguments.data;
-  if (arguments.output) check_output_file(*arguments.output, {data, arguments.landmarks});
+  if (arguments.output) check_output_file(*arguments.output, {arguments.data, arguments.landmarks});
   if (arguments.predictions && arguments.predictions != "-") {
     if (arguments.output && same_file(*arguments.predictions, *arguments.output)) {
       throw SettingError("-o and --predictions name the same file");
     }
-    check_output_file(*arguments.predictions, {data, arguments.landmarks, arguments.resume});
+    check_output_file(*arguments.predictions, {arguments.data, arguments.landmarks, arguments.resume});
   }
   std::signal(SIGPIPE, SIG_IGN);  // A reader that goes away must not cost the checkpoint.
   const InterruptGuard guard;

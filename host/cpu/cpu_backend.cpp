@@ -11,6 +11,7 @@
 #include "backend/host_backend.hpp"
 #include "cpu/dense_algebra.hpp"
 #include "cpu/kernel_engine.hpp"
+#include "cpu/ranker.hpp"
 #include "cpu/simd.hpp"
 
 namespace greedy {
@@ -27,34 +28,6 @@ Index row_width(const Functor& functor) {
   return 1;
 }
 
-struct Ranked {
-  double score;
-  Index index;
-
-  bool operator<(const Ranked& other) const {
-    return score > other.score || (score == other.score && index < other.index);
-  }
-};
-
-/// One pass that keeps what beats the count-th best so far, and prunes whenever that has doubled.
-void keep_top(Elements<const double> scores, Index size, Index count, std::vector<Ranked>& kept) {
-  const auto prune = [&] {
-    std::nth_element(kept.begin(), kept.begin() + count - 1, kept.end());
-    kept.resize(count);
-    return kept.back().score;
-  };
-  kept.clear();
-  for (Index i = 0; i < count; ++i) kept.push_back({scores[i], i});
-  double threshold = prune();
-  for (Index i = count; i < size; ++i) {
-    if (scores[i] <= threshold) continue;
-    kept.push_back({scores[i], i});
-    if (std::ssize(kept) >= std::max<Index>(2 * count, 32)) threshold = prune();
-  }
-  prune();
-  std::sort(kept.begin(), kept.end());
-}
-
 class CpuBackend final : public HostBackend {
  public:
   CpuBackend(BackendTraits traits, Threads threads)
@@ -62,6 +35,7 @@ class CpuBackend final : public HostBackend {
         threads_(threads),
         kernels_(threads, [this] { check_interrupt(); }),
         dense_(threads),
+        ranker_(threads),
         tallies_(threads.count()) {}
 
   void for_each(Index rows, Index columns, const Map& map) override {
@@ -123,16 +97,14 @@ class CpuBackend final : public HostBackend {
     kernels_.sweep(a, v, out);
   }
 
+  void sweep_both_ways(const TwoWaySweep& sweep) override { kernels_.sweep_both_ways(sweep); }
+
   void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
     kernels_.squared_column_norms(a, out);
   }
 
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values) override {
-    keep_top(scores, scores.rows(), indices.rows(), ranked_);
-    for (Index rank = 0; rank < indices.rows(); ++rank) {
-      Elements{indices}[rank] = ranked_[rank].index;
-      Elements{values}[rank] = ranked_[rank].score;
-    }
+    ranker_.top(scores, indices, values);
   }
 
   void multiply(const Product<double>& product) override { dense_.multiply(product); }
@@ -158,8 +130,8 @@ class CpuBackend final : public HostBackend {
   Threads threads_;
   KernelEngine kernels_;
   DenseAlgebra dense_;
+  Ranker ranker_;
   std::vector<Tally> tallies_;
-  std::vector<Ranked> ranked_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -100,6 +101,17 @@ void DenseAlgebra::multiply(const Product<T>& product) {
   const Index columns = product.out.columns();
   const Index depth = product.depth();
   const double work = volume(rows, columns, depth);
+  if (depth == 1 && product.beta == 0 && product.transpose_a == Transpose::no &&
+      product.transpose_b == Transpose::yes) {
+    // BLAS would clear the output of an outer product first, and then read it back.
+    return Threads::split(threads_.workers_for(work, columns), columns, 1, [&](int, Index first, Index end) {
+      for (Index j = first; j < end; ++j) {
+        const T factor = product.alpha * Elements(product.b)[j];
+        const T* a = Elements(product.a).data;
+        std::transform(a, a + rows, &Elements(product.out)(0, j), [=](T value) { return factor * value; });
+      }
+    });
+  }
   const bool tall = product.transpose_a == Transpose::yes && product.transpose_b == Transpose::no &&
                     depth >= 16 * std::max(rows, columns);
   const int workers = tall ? threads_.workers_for(work / 4, depth / 64) : 1;

@@ -158,10 +158,35 @@ const T* KernelEngine::pack_weights(Vector<const double> v) {
   return weights;
 }
 
+template <class Run>
+void KernelEngine::sum_over_workers(int workers, Vector<double> out, Run run) {
+  const Index stride = round_up(out.rows(), kLaneGroup<double>);
+  const Elements partials(Matrix(partial_sums_.reserve<double>(workers * stride), stride, workers, stride));
+  Threads::run(workers, [&](int worker) { std::fill_n(&partials(0, worker), stride, 0.0); });
+  run(partials);
+  Threads::split(workers, out.rows(), kLaneGroup<double>, [&](int, Index first, Index end) {
+    std::copy(partials.data + first, partials.data + end, Elements(out).data + first);
+    for (int worker = 1; worker < workers; ++worker) {
+      for (Index i = first; i < end; ++i) Elements{out}[i] += partials(i, worker);
+    }
+  });
+}
+
 template <class T>
 void KernelEngine::block(const Pairs<T>& pairs, Matrix<T> out) {
-  Tiling<T>(*this, pairs).share_panels([&](int, Index first, const Tile<T>& panel) {
+  // With fewer features, computing an entry again is as quick as copying it across the diagonal.
+  constexpr Index kLeastFeaturesToMirror = 48;
+  const bool mirrors = pairs.symmetric() && pairs.features() >= kLeastFeaturesToMirror;
+  Tiling<T>(*this, pairs).share_panels([&](int, Index first, Tile<T> panel) {
+    const Index end = first + panel.lane_count;
+    if (mirrors) panel.broadcast_count = end;
     store_tile<T>(panel, out.row_range(first, panel.lane_count));
+    const Elements entries(out);
+    for (Index j = 0; mirrors && j < first; j += kLaneGroup<T>) {
+      for (Index i = first; i < end; ++i) {
+        for (Index k = j; k < j + kLaneGroup<T>; ++k) entries(k, i) = entries(i, k);
+      }
+    }
   });
 }
 
@@ -175,39 +200,52 @@ template <class T>
 void KernelEngine::product(const Pairs<T>& pairs, Entries entries, Vector<const double> v,
                            Vector<double> out) {
   const T* weights = pack_weights<T>(v);
-  double* result = Elements(out).data;
-  const Index rows = out.rows();
-  std::fill_n(result, rows, 0.0);
 
   // The larger set goes along the lanes. If that is the output, no two workers write the same sum.
-  if (!pairs.symmetric() && rows >= pairs.z.rows()) {
+  if (!pairs.symmetric() && out.rows() >= pairs.z.rows()) {
+    double* result = Elements(out).data;
+    std::fill_n(result, out.rows(), 0.0);
     return Tiling<T>(*this, pairs).share_panels([&](int, Index first, const Tile<T>& panel) {
       sum_panel(panel, 0, panel.broadcast_count, entries, weights, result + first);
     });
   }
 
   const Tiling<T> tiling(*this, pairs.transposed());
-  const Index stride = round_up(rows, kLaneGroup<double>);
-  double* partials = partial_sums_.reserve<double>(tiling.workers() * stride);
-  Threads::run(tiling.workers(), [&](int worker) { std::fill_n(partials + worker * stride, stride, 0.0); });
-  tiling.deal_panels([&](int worker, Index first, const Tile<T>& panel) {
-    double* totals = partials + worker * stride;
-    if (!pairs.symmetric()) return sum_tile(panel, {entries, nullptr, nullptr, weights + first, totals});
-    sum_panel(panel, 0, first, entries, weights, totals + first, weights + first, totals);
-    sum_panel(panel, first, first + panel.lane_count, entries, weights, totals + first);
+  sum_over_workers(tiling.workers(), out, [&](Elements<double> partials) {
+    tiling.deal_panels([&](int worker, Index first, const Tile<T>& panel) {
+      double* totals = &partials(0, worker);
+      if (!pairs.symmetric()) return sum_tile(panel, {entries, nullptr, nullptr, weights + first, totals});
+      sum_panel(panel, 0, first, entries, weights, totals + first, weights + first, totals);
+      sum_panel(panel, first, first + panel.lane_count, entries, weights, totals + first);
+    });
   });
-  Threads::split(tiling.workers(), rows, kLaneGroup<double>, [&](int, Index first, Index end) {
-    for (int worker = 0; worker < tiling.workers(); ++worker) {
-      for (Index i = first; i < end; ++i) result[i] += partials[worker * stride + i];
-    }
+}
+
+void KernelEngine::sweep_both_ways(const TwoWaySweep& sweep) {
+  const float* row_weights = pack_weights<float>(sweep.row_weights);
+  const Index rows = sweep.a.rows();
+  const Index columns = sweep.a.columns();
+  const int workers = threads_.workers_for(static_cast<double>(rows * columns), ceil_div(columns, 8));
+  const Index stride = round_up(rows, kLaneGroup<float>);
+  float* singles = lane_panels_.reserve<float>(workers * stride);
+  sum_over_workers(workers, sweep.row_sums, [&](Elements<double> partials) {
+    Threads::split(workers, columns, 8, [&](int worker, Index start, Index end) {
+      float* row_sums = singles + worker * stride;
+      for (Index first = start; first < end; first += kLongestSingleSum) {
+        std::fill_n(row_sums, rows, 0.0F);
+        dot_and_combine_columns(sweep.a.column_range(first, std::min(kLongestSingleSum, end - first)),
+                                row_weights, &Elements(sweep.column_sums)[first],
+                                {&Elements(sweep.column_weights)[first], row_sums});
+        for (Index i = 0; i < rows; ++i) partials(i, worker) += row_sums[i];
+      }
+    });
   });
 }
 
 template <class Body>
 void KernelEngine::split_columns(Index rows, Index columns, Body body) const {
   constexpr Index kGrain = 4;
-  const int workers =
-      threads_.workers_for(static_cast<double>(rows * columns) / 2, ceil_div(columns, kGrain));
+  const int workers = threads_.workers_for(static_cast<double>(rows * columns), ceil_div(columns, kGrain));
   Threads::split(workers, columns, kGrain, [&](int, Index first, Index end) { body(first, end); });
 }
 

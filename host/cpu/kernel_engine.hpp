@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "backend/pairs.hpp"
+#include "backend/backend.hpp"
 #include "cpu/threads.hpp"
 #include "cpu/workspace.hpp"
 
@@ -26,6 +26,8 @@ class KernelEngine {
   template <class T>
   void sweep(Matrix<const T> a, Vector<const double> v, Vector<double> out);
 
+  void sweep_both_ways(const TwoWaySweep& sweep);
+
   void squared_column_norms(Matrix<const double> a, Vector<double> out);
 
  private:
@@ -35,6 +37,10 @@ class KernelEngine {
 
   template <class T>
   class Tiling;
+
+  /// Calls run(totals) with a column of zeros for each worker, and writes the columns' sum to `out`.
+  template <class Run>
+  void sum_over_workers(int workers, Vector<double> out, Run run);
 
   /// v in precision T, padded with zeros to whole lane groups.
   template <class T>

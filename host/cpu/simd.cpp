@@ -140,41 +140,55 @@ void sum_any(const Tile<T>& tile, const TileSums<T>& sums) {
 }
 
 /// Several columns at once share each load of v and hide the latency of each other's sums.
-template <int kColumns, class T>
-HWY_INLINE void dot_some_columns(const T* a, Index stride, Index rows, const T* v, double* out) {
+template <int kColumns, bool kCombine, class Stored, class T>
+HWY_INLINE void dot_some_columns(const Stored* a, Index stride, Index rows, const T* v, double* out,
+                                 Combination combination) {
   using Math = SimdMath<T>;
   constexpr Index kRun = (kLongestSingleSum / 2) * Math::kLanes;
   const Index vector_rows = rows - rows % Math::kLanes;
   double totals[kColumns] = {};
+  T weights[kColumns] = {};
+  if constexpr (kCombine) std::copy_n(combination.weights, kColumns, weights);
   for (Index first = 0; first < vector_rows; first += kRun) {
     typename Math::Value sums[kColumns];
     for (auto& sum : sums) sum = Math::splat(0);
     for (Index i = first; i < std::min(first + kRun, vector_rows); i += Math::kLanes) {
+      auto combined = Math::splat(0);
+      if constexpr (kCombine) combined = Math::load(combination.sums + i);
 #pragma GCC unroll 8
       for (int j = 0; j < kColumns; ++j) {
-        sums[j] = Math::multiply_add(Math::load(a + j * stride + i), Math::load(v + i), sums[j]);
+        if (kCombine) __builtin_prefetch(a + j * stride + std::min(i + 256, rows));
+        const auto entries = Math::load(a + j * stride + i);
+        sums[j] = Math::multiply_add(entries, Math::load(v + i), sums[j]);
+        if constexpr (kCombine) combined = Math::multiply_add(entries, Math::splat(weights[j]), combined);
       }
+      if constexpr (kCombine) Math::store(combined, combination.sums + i);
     }
 #pragma GCC unroll 8
     for (int j = 0; j < kColumns; ++j) totals[j] += Math::sum(sums[j]);
   }
   for (Index i = vector_rows; i < rows; ++i) {
-    for (int j = 0; j < kColumns; ++j) totals[j] += static_cast<double>(a[j * stride + i]) * v[i];
+    for (int j = 0; j < kColumns; ++j) {
+      totals[j] += static_cast<double>(a[j * stride + i]) * v[i];
+      if constexpr (kCombine) combination.sums[i] += a[j * stride + i] * weights[j];
+    }
   }
   std::copy_n(totals, kColumns, out);
 }
 
-template <class T>
-void dot_any(Matrix<const T> matrix, const T* v, double* out) {
+template <bool kCombine, class Stored, class T>
+void dot_any(Matrix<const Stored> matrix, const T* v, double* out, Combination combination = {}) {
   const Elements a(matrix);
   Index j = 0;
-  for (; j + 8 <= matrix.columns(); j += 8) {
-    dot_some_columns<8>(&a(0, j), a.stride, matrix.rows(), v, out + j);
-  }
-  for (; j + 4 <= matrix.columns(); j += 4) {
-    dot_some_columns<4>(&a(0, j), a.stride, matrix.rows(), v, out + j);
-  }
-  for (; j < matrix.columns(); ++j) dot_some_columns<1>(&a(0, j), a.stride, matrix.rows(), v, out + j);
+  const auto in_groups_of = [&]<int kColumns>(std::integral_constant<int, kColumns>) GREEDY_INLINE_LAMBDA {
+    for (; j + kColumns <= matrix.columns(); j += kColumns) {
+      dot_some_columns<kColumns, kCombine>(&a(0, j), a.stride, matrix.rows(), v, out + j, combination);
+      if (kCombine) combination.weights += kColumns;
+    }
+  };
+  in_groups_of(std::integral_constant<int, 8>{});
+  in_groups_of(std::integral_constant<int, 4>{});
+  in_groups_of(std::integral_constant<int, 1>{});
 }
 
 }  // namespace
@@ -188,8 +202,11 @@ void scale_double(const Tile<double>& tile, Elements<double> values) {
 }
 void sum_single(const Tile<float>& tile, const TileSums<float>& sums) { sum_any(tile, sums); }
 void sum_double(const Tile<double>& tile, const TileSums<double>& sums) { sum_any(tile, sums); }
-void dot_single(Matrix<const float> a, const float* v, double* out) { dot_any(a, v, out); }
-void dot_double(Matrix<const double> a, const double* v, double* out) { dot_any(a, v, out); }
+void dot_single(Matrix<const float> a, const float* v, double* out) { dot_any<false>(a, v, out); }
+void dot_double(Matrix<const double> a, const double* v, double* out) { dot_any<false>(a, v, out); }
+void dot_and_combine(Matrix<const std::uint16_t> a, const float* v, double* out, Combination combination) {
+  dot_any<true>(a, v, out, combination);
+}
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace greedy::cpu::HWY_NAMESPACE
@@ -205,6 +222,7 @@ HWY_EXPORT(sum_single);
 HWY_EXPORT(sum_double);
 HWY_EXPORT(dot_single);
 HWY_EXPORT(dot_double);
+HWY_EXPORT(dot_and_combine);
 HWY_EXPORT(target_name);
 
 template <>
@@ -233,6 +251,10 @@ void dot_columns(Matrix<const float> a, const float* v, double* out) {
 template <>
 void dot_columns(Matrix<const double> a, const double* v, double* out) {
   HWY_DYNAMIC_DISPATCH(dot_double)(a, v, out);
+}
+void dot_and_combine_columns(Matrix<const std::uint16_t> a, const float* v, double* out,
+                             Combination combination) {
+  HWY_DYNAMIC_DISPATCH(dot_and_combine)(a, v, out, combination);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

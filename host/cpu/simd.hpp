@@ -49,6 +49,16 @@ void sum_tile(const Tile<T>& tile, const TileSums<T>& sums);
 template <class T>
 void dot_columns(Matrix<const T> a, const T* v, double* out);
 
+/// sums += A weights
+struct Combination {
+  const double* weights = nullptr;
+  float* sums = nullptr;
+};
+
+/// `dot_columns` and a combination of the same columns, in one pass.
+void dot_and_combine_columns(Matrix<const std::uint16_t> a, const float* v, double* out,
+                             Combination combination);
+
 void run_routine(const Routine& routine);
 void run_routine(const BatchRoutine& routine, Index item);
 

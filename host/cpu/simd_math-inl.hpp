@@ -10,6 +10,10 @@ struct SimdMath {
 
   static HWY_INLINE Value splat(T value) { return hn::Set(Tag{}, value); }
   static HWY_INLINE Value load(const T* from) { return hn::LoadU(Tag{}, from); }
+  static HWY_INLINE Value load(const std::uint16_t* from) {
+    const auto narrow = hn::LoadU(hn::Rebind<std::uint16_t, Tag>{}, from);
+    return hn::ConvertTo(Tag{}, hn::PromoteTo(hn::RebindToSigned<Tag>{}, narrow));
+  }
   static HWY_INLINE void store(Value value, T* to) { hn::StoreU(value, Tag{}, to); }
   static HWY_INLINE T sum(Value value) { return hn::GetLane(hn::SumOfLanes(Tag{}, value)); }
   static HWY_INLINE Value add(Value a, Value b) { return hn::Add(a, b); }

@@ -65,8 +65,7 @@ void Deformation::prepare_moves() {
   backend_.for_each(dimensions(), 1, maps::AddToDiagonal{1e-3 * largest, factor});
   to_features_ = import_view(backend_, view_of(backend_, metric).transposed());
   if (backend_.cholesky(factor)) {
-    backend_.solve_triangular(factor, Transpose::yes, to_features_);
-    backend_.solve_triangular(factor, Transpose::no, to_features_);
+    backend_.solve_factored(factor, to_features_);
   } else {
     fill(backend_, to_features_, 0);
   }
@@ -142,9 +141,8 @@ void Deformation::pull_back(double log_ridge_gradient, std::span<double> gradien
     std::ranges::copy(download_rows(backend_, in_map), gradient.begin());
   } else if (shape_size_ > 0) {
     // A logarithm's gradient is the sum, over its coordinates, of value times gradient.
-    const Buffer<double> ones(backend_, points_.rows());
+    const Buffer<double> ones = filled(backend_, 1, points_.rows());
     const Buffer<double> sums(backend_, dimensions());
-    fill(backend_, ones, 1);
     backend_.for_each(points_.rows(), dimensions(), maps::MultiplyEntries{points_, gradient_});
     backend_.sweep(gradient_, ones, sums);
     std::fill_n(gradient.begin(), shape_size_, 0.0);

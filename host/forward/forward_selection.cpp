@@ -34,7 +34,7 @@ ForwardSelection::ForwardSelection(Backend& backend, const Sample& sample, const
       source_(given_centers ? Source{*given_centers, embedded_.pairs().z}
                             : Source{sample.x, embedded_.pairs().x}),
       available_(mark_distinct_rows(backend, source_.rows)),
-      target_(import_view(backend, view_of(backend, sample.y))),
+      target_(clone(backend, sample.y)),
       values_(backend, sample.rows(), sample.outputs()),
       residual_(backend, sample.rows(), sample.outputs()),
       columns_(backend, sample.rows(), capacity),
@@ -44,7 +44,7 @@ ForwardSelection::ForwardSelection(Backend& backend, const Sample& sample, const
       pool_columns_(backend),
       indices_(backend) {
   weigh_rows(backend, sample.root_weights, target_);
-  objectives_ = {backend.reduce(sample.rows(), reductions::SumOfSquares{target_, sample.outputs()}).second};
+  objectives_ = {squared_norm(backend, target_)};
   for (Index first = 0; first < start.size(); first += kLargestPool) {
     std::vector<Index> pool(std::min(kLargestPool, start.size() - first));
     std::ranges::iota(pool, first);
@@ -151,14 +151,12 @@ std::vector<Index> ForwardSelection::admit(const Source& source, std::span<const
     objectives_.push_back(objectives_.back() -
                           std::inner_product(along, along + sample_.outputs(), along, 0.0));
   }
-  const Buffer<double> rows(backend_, added, source.rows.columns());
-  import_picked(backend_, view_of(backend_, source.rows), chosen, rows);
-  centers_.append_range(download_rows(backend_, rows));
+  centers_.append_range(download_picked(backend_, source.rows, chosen));
   return chosen;
 }
 
 Buffer<double> ForwardSelection::coefficients(Index count) const {
-  Buffer<double> solution = import_view(backend_, view_of(backend_, coordinates_.head(count)));
+  Buffer<double> solution = clone(backend_, coordinates_.head(count));
   if (count > 0) backend_.solve_triangular(factor_.corner(count), Transpose::no, solution);
   return solution;
 }

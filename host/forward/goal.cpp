@@ -23,7 +23,7 @@ bool has_reached(const Growth& growth) {
 /// tightened.
 Growth attempt(const Workbench& bench, const Candidate& start, GrowthLimits limits) {
   const Task& task = bench.task();
-  const ErrorMeter meter(task.backend, task.rows.scale(), Bounds::none(task.rows.outputs()));
+  const ErrorMeter meter = task.plain_meter();
   Candidate solved = start;
   const auto check = [&](const Expansion& fit) {
     if (fit.size() > solved.size()) solved = solve_on_all_rows(bench, {fit, start.ridge, start.precise});

@@ -58,7 +58,7 @@ class Grower {
         offered_(task.given_centers ? task.given_centers->rows() : sample.rows() + start.size()),
         capacity_(std::max(std::min(limits.centers, offered_), start.size())),
         selection_(task.backend, sample, start, task.given_centers, capacity_, task.settings.options.seed),
-        meter_(task.backend, task.rows.scale(), Bounds::none(sample.outputs())) {}
+        meter_(task.plain_meter()) {}
 
   Growth run() {
     task_.monitor.begin_pass(most_steps());

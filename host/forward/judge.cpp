@@ -31,7 +31,7 @@ std::vector<double> Judge::errors_by_output(Matrix<const double> values) const {
   const double weight = total_weight(backend_, rows_);
   std::vector<double> errors(rows_.outputs());
   for (Index k = 0; k < rows_.outputs(); ++k) {
-    errors[k] = backend_.reduce(rows(), reductions::SumOfSquares{residual.column(k), 1}).second / weight;
+    errors[k] = squared_norm(backend_, residual.column(k)) / weight;
   }
   return errors;
 }

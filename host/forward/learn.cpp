@@ -105,9 +105,7 @@ class Learner {
     for (Index row = 0; row < given.rows(); ++row) {
       if (distinct[row] == 1 || !distinct_only) model.sources.push_back(row);
     }
-    const Buffer<double> centers(backend, model.size(), given.columns());
-    import_picked(backend, view_of(backend, given), model.sources, centers);
-    model.centers = download_rows(backend, centers);
+    model.centers = download_picked(backend, given, model.sources);
     return model;
   }
 
@@ -224,6 +222,7 @@ class Learner {
     Summary summary{.stop_reason = growth.stop_reason,
                     .ridge = options_.ridge,
                     .max_iterations = options_.max_iterations.value_or(bench_.plan().centers),
+                    .max_centers = bench_.plan().centers,
                     .held_out_rows = cancelled() ? bench_.held_out().rows() : 0,
                     .iterations = std::ssize(model.history),
                     .history = std::move(model.history)};
@@ -237,9 +236,7 @@ class Learner {
       summary.history.append_range(growth.surplus);
     }
     Bounds bounds = truncate || options_.clip_bound ? bench_.bounds() : Bounds::none(task_.rows.outputs());
-    FitResult result = task_.finish(std::move(model), bench_.sample(), std::move(bounds), std::move(summary));
-    result.summary.max_centers = bench_.plan().centers;
-    return result;
+    return task_.finish(std::move(model), bench_.sample(), std::move(bounds), std::move(summary));
   }
 
   const Task& task_;

@@ -79,8 +79,7 @@ void invert_factored(Backend& backend, Matrix<const double> factor, Matrix<doubl
     const Matrix<double> panel =
         out.row_range(first, size - first).column_range(first, std::min(width, size - first));
     backend.for_each(panel.rows(), panel.columns(), maps::IdentityColumns{0, panel});
-    backend.solve_triangular(trailing, Transpose::yes, panel);
-    backend.solve_triangular(trailing, Transpose::no, panel);
+    backend.solve_factored(trailing, panel);
     const Index below = panel.rows() - panel.columns();
     copy(backend, view_of(backend, panel.row_range(panel.columns(), below)).transposed(),
          view_of(backend, out.row_range(first, panel.columns()).column_range(size - below, below)));
@@ -95,7 +94,7 @@ class Process {
         sample_(sample),
         chain_(backend, kernel, sample.x, sample.x),
         factor_(backend, sample.rows(), sample.rows()),
-        whitened_(import_view(backend, view_of(backend, sample.y))) {}
+        whitened_(clone(backend, sample.y)) {}
 
   /// Returns whether A is positive definite.
   bool factor(double ridge) {
@@ -109,9 +108,7 @@ class Process {
   }
 
   /// y' A^-1 y
-  [[nodiscard]] double misfit() const {
-    return backend_.reduce(sample_.rows(), reductions::SumOfSquares{whitened_, sample_.outputs()}).second;
-  }
+  [[nodiscard]] double misfit() const { return squared_norm(backend_, whitened_); }
   [[nodiscard]] double log_determinant() const {
     return 2 * backend_.reduce(sample_.rows(), reductions::Diagonal{factor_}).first;
   }
@@ -159,9 +156,7 @@ PilotLoss ridge_loss(Backend& backend, const Kernel& kernel, const Sample& sampl
   evaluate_product<double>(backend, plain, sample.x, centers, a, values);
   backend.for_each(sample.rows(), sample.outputs(), maps::ScaleAndAdd{-1, values, sample.y, residual});
   weigh_rows(backend, sample.root_weights, residual);
-  const double objective =
-      backend.reduce(sample.rows(), reductions::SumOfSquares{residual, sample.outputs()}).second +
-      equations.penalty(a, ridge);
+  const double objective = squared_norm(backend, residual) + equations.penalty(a, ridge);
   weigh_rows(backend, sample.root_weights, residual);
 
   // The objective's gradient is -2 (weights r) a' in K, and ridge a a' in Kcc.

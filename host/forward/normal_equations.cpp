@@ -43,7 +43,7 @@ NormalEquations::NormalEquations(Backend& backend, ScaledKernel kernel, Matrix<c
                                  Index outputs, bool precise)
     : backend_(&backend),
       kernel_(std::move(kernel)),
-      centers_(import_view(backend, view_of(backend, centers))),
+      centers_(clone(backend, centers)),
       precise_(precise),
       among_centers_(backend, centers.rows(), centers.rows()),
       gram_(zeros(backend, centers.rows() + outputs, centers.rows() + outputs)) {
@@ -97,14 +97,13 @@ Buffer<double> NormalEquations::solve(double ridge) {
 
   Buffer<double> coefficients(backend, size, gram_.rows() - size);
   copy(backend, gram_.head(size).column_range(size, coefficients.columns()), coefficients);
-  backend.solve_triangular(factor, Transpose::yes, coefficients);
-  backend.solve_triangular(factor, Transpose::no, coefficients);
+  backend.solve_factored(factor, coefficients);
   if (precise_) backend.solve_triangular(among_centers_, Transpose::no, coefficients);
   return coefficients;
 }
 
 double NormalEquations::penalty(Matrix<const double> coefficients, double ridge) const {
-  const Buffer<double> products = import_view(*backend_, view_of(*backend_, coefficients));
+  const Buffer<double> products = clone(*backend_, coefficients);
   backend_->multiply(Product<double>{
       .a = among_centers_, .b = coefficients, .out = products, .alpha = ridge, .beta = jitter_});
   return backend_->reduce(products.rows(), reductions::Alignment{coefficients, products, products.columns()})

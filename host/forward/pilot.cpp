@@ -1,7 +1,6 @@
 #include "forward/pilot.hpp"
 
 #include <algorithm>
-
 #include <utility>
 
 #include "backend/transfer.hpp"
@@ -49,14 +48,10 @@ bool is_promising(const std::vector<double>& deviances, Index most_steps, double
   return hope > 1 && deviances.back() - hope < to_beat;
 }
 
-ErrorMeter plain_meter(const Task& task) {
-  return {task.backend, task.rows.scale(), Bounds::none(task.rows.outputs())};
-}
-
 class HeldOutPilot final : public Pilot {
  public:
   HeldOutPilot(const Task& task, const Sample& training, const Judge& judge)
-      : task_(task), training_(training), judge_(judge), meter_(plain_meter(task)) {}
+      : task_(task), training_(training), judge_(judge), meter_(task.plain_meter()) {}
 
   [[nodiscard]] Trial fit(const Candidate& start, Index centers) const override {
     Candidate model = grow(task_, rows_for(centers), task_.given_centers ? start.without_centers() : start,
@@ -135,7 +130,7 @@ class EvidencePilot final : public Pilot {
         blocks_(blocks),
         least_ridge_(task.settings.options.loss == Loss::logistic ? kLeastLabelRidge : kLeastRidge),
         mean_errors_(
-            plain_meter(task).measure(training, zeros(task.backend, training.rows(), training.outputs()))) {}
+            task.plain_meter().measure(training, zeros(task.backend, training.rows(), training.outputs()))) {}
 
   [[nodiscard]] Trial fit(const Candidate& start, Index /*centers*/) const override {
     const Buffer<double> coordinates(task_.backend, training_.rows(), start.kernel.dimensions());

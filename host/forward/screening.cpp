@@ -31,7 +31,7 @@ std::vector<Index> screen_features(Backend& backend, const Sample& sample, const
   const auto square = [&](Matrix<double> values) {
     backend.for_each(values.rows(), size, maps::MultiplyEntries{values, values});
   };
-  const Buffer<double> z_squared = import_view(backend, view_of(backend, z));
+  const Buffer<double> z_squared = clone(backend, z);
   square(z_squared);
   const Buffer<double> products(backend, size, size);
   const auto inner_products = [&](Matrix<const double> a, Matrix<const double> b) {
@@ -44,7 +44,7 @@ std::vector<Index> screen_features(Backend& backend, const Sample& sample, const
   const double threshold = 2 * std::log(pairs * static_cast<double>(rows.outputs()));
   std::vector<Index> found;
   for (Index output = 0; output < rows.outputs(); ++output) {
-    const Buffer<double> terms = import_view(backend, view_of(backend, z));
+    const Buffer<double> terms = clone(backend, z);
     weigh_rows(backend, rows.y.column(output), terms);
     const std::vector<double> sums = inner_products(terms, z);
     square(terms);

@@ -44,7 +44,7 @@ Workbench::Workbench(const Task& task, const ForwardPlan& plan, bool needs_judge
       sample_(merge_and_shuffle(task.backend, task.rows.sample(plan.sample_rows, task.settings.options.seed),
                                 task.settings.options.seed)),
       few_(are_few(task.backend, sample_.rows())) {
-  if (needs_judge) assign_roles(!few_ && !task.validation);
+  if (needs_judge) assign_roles();
   if (task.validation) {
     validation_ = task.rows.sample_of(*task.validation, std::min(kMostValidationRows, plan.sample_rows),
                                       task.settings.options.seed);
@@ -72,7 +72,7 @@ std::vector<Index> Workbench::find_wild_rows() const {
   return download(backend, farthest.head(wild));
 }
 
-void Workbench::assign_roles(bool hold_out) {
+void Workbench::assign_roles() {
   enum class Role : char { tame, wild, held_out };
   const Index rows = sample_.rows();
   std::vector<Role> roles(rows, Role::tame);
@@ -84,15 +84,18 @@ void Workbench::assign_roles(bool hold_out) {
     for (Index row = 0; row < rows; ++row) roles[row] = distinct[row] == 0 ? Role::wild : roles[row];
   }
 
+  wild_ = std::ranges::count(roles, Role::wild);
+  few_ = few_ || are_few(task_.backend, rows - wild_);
+  const Index quota = few_ || task_.validation ? 0 : rows_to_hold_out(rows - wild_);
+
   // A few heavy rows would outvote all other validation rows, and be missed in training.
   const std::vector<double> roots = download(task_.backend, sample_.root_weights);
   const double heavy = kHeavyWeight * total_weight(task_.backend, sample_) / static_cast<double>(rows);
-  for (Index row = rows - 1; hold_out && row >= 0 && held_ < rows_to_hold_out(rows); --row) {
+  for (Index row = rows - 1; row >= 0 && held_ < quota; --row) {
     if (roles[row] == Role::wild || (sample_.weighted() && roots[row] * roots[row] > heavy)) continue;
     roles[row] = Role::held_out;
     ++held_;
   }
-  wild_ = std::ranges::count(roles, Role::wild);
   if (std::ranges::is_sorted(roles)) return;
   std::vector<Index> order(rows);
   std::ranges::iota(order, 0);

@@ -42,7 +42,7 @@ class Workbench {
   [[nodiscard]] Sample training() const { return sample_.head(sample_.rows() - held_); }
   [[nodiscard]] std::vector<Index> find_wild_rows() const;
   /// Sorts the sample into tame, wild and held-out rows.
-  void assign_roles(bool hold_out);
+  void assign_roles();
 
   const Task& task_;
   ForwardPlan plan_;

@@ -25,8 +25,7 @@ Embedding::Embedding(Backend& backend, const ScaledKernel& kernel, Matrix<const 
                      std::initializer_list<Matrix<const double>> others)
     : backend_(backend), kernel_(kernel.kernel), frame_(import_frame(backend, kernel)) {
   if (is_radial(kernel_.family)) {
-    const Buffer<double> weights(backend, centers.rows());
-    fill(backend, weights, 1 / static_cast<double>(centers.rows()));
+    const Buffer<double> weights = filled(backend, 1 / static_cast<double>(centers.rows()), centers.rows());
     backend.sweep(centers, weights, frame_.column(middle));
   }
   const auto squared_radius = [&](Matrix<const double> rows) {

@@ -1,36 +1,9 @@
 #include "kernel/evaluation.hpp"
 
-#include <algorithm>
-
 #include "backend/transfer.hpp"
+#include "kernel/blocks.hpp"
 
 namespace greedy {
-namespace {
-
-/// Calls use(first row, first column, values) on blocks of K that fit the cache and the budget.
-template <class T, class Use>
-void for_each_block(Backend& backend, const Pairs<T>& pairs, Use use) {
-  constexpr Index kLeastColumns = 256;
-  const Index bytes = std::min(backend.traits().cache_bytes + (1 << 20), backend.available_bytes() / 4);
-  const Index entries = std::max<Index>(bytes / kSizeOf<T>, 1);
-  const Index height =
-      std::clamp<Index>(entries / std::min(kLeastColumns, pairs.z.rows()), 1, pairs.x.rows());
-  const Index width = std::min(entries / height, pairs.z.rows());
-  const Buffer<T> room(backend, height, width);
-  for (Index row = 0; row < pairs.x.rows(); row += height) {
-    for (Index column = 0; column < pairs.z.rows(); column += width) {
-      backend.check_interrupt();
-      const Index rows = std::min(height, pairs.x.rows() - row);
-      const Index columns = std::min(width, pairs.z.rows() - column);
-      const Matrix<T> values = room.head(rows).column_range(0, columns);
-      backend.kernel_block({pairs.form, pairs.x.row_range(row, rows), pairs.z.row_range(column, columns)},
-                           values);
-      use(row, column, values);
-    }
-  }
-}
-
-}  // namespace
 
 template <class T>
 EmbeddedPairs<T>::EmbeddedPairs(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
@@ -77,31 +50,43 @@ void evaluate_matrix(Backend& backend, const ScaledKernel& kernel, Matrix<const 
   });
 }
 
-template <class T>
-void evaluate_product(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
-                      Matrix<const double> z, Matrix<const double> v, Matrix<double> out) {
-  if (z.rows() == 0) return fill(backend, out, 0);
-  const EmbeddedPairs<T> embedded(backend, kernel, x, z);
-  const Pairs<T>& pairs = embedded.pairs();
+ProductCosts product_costs(Index features, Index columns, bool symmetric) {
+  constexpr double kProfile = 8;
+  constexpr double kTripThroughCache = 12;
+  const double entry = static_cast<double>(features) + kProfile;
+  return {.fused = entry * static_cast<double>(columns) / (symmetric ? 2 : 1),
+          .by_blocks = entry + kTripThroughCache + static_cast<double>(columns)};
+}
 
-  // For a few columns, evaluating the kernel again is cheaper than writing it to memory for a GEMM.
-  if (v.columns() <= (pairs.symmetric() ? 4 : 2)) {
+template <class T>
+void multiply_by_kernel(Backend& backend, const Pairs<T>& pairs, Matrix<const double> v, Matrix<double> out) {
+  if (const ProductCosts costs = product_costs(pairs.features(), v.columns(), pairs.symmetric());
+      costs.fused <= costs.by_blocks) {
     for (Index j = 0; j < v.columns(); ++j) {
       backend.kernel_product(pairs, Entries::plain, v.column(j), out.column(j));
     }
     return;
   }
   const Buffer<T> weights = import_view<T>(backend, view_of(backend, v));
-  const Buffer<T> sums(backend, out.rows(), out.columns());
+  const Buffer<T> room(backend, out.rows(), out.columns());
+  fill(backend, out, 0);
   for_each_block(backend, pairs, [&](Index row, Index column, Matrix<T> values) {
-    backend.multiply(Product<T>{.a = values,
-                                .b = weights.row_range(column, values.columns()),
-                                .out = sums.row_range(row, values.rows()),
-                                .beta = column == 0 ? T{0} : T{1}});
+    const Matrix<T> terms = room.head(values.rows());
+    backend.multiply(Product<T>{values, weights.row_range(column, values.columns()), terms});
+    backend.for_each(terms.rows(), terms.columns(),
+                     maps::Accumulate<T>{terms, out.row_range(row, terms.rows())});
   });
-  copy(backend, sums, out);
 }
 
+template <class T>
+void evaluate_product(Backend& backend, const ScaledKernel& kernel, Matrix<const double> x,
+                      Matrix<const double> z, Matrix<const double> v, Matrix<double> out) {
+  if (z.rows() == 0) return fill(backend, out, 0);
+  multiply_by_kernel(backend, EmbeddedPairs<T>(backend, kernel, x, z).pairs(), v, out);
+}
+
+template void multiply_by_kernel(Backend&, const Pairs<float>&, Matrix<const double>, Matrix<double>);
+template void multiply_by_kernel(Backend&, const Pairs<double>&, Matrix<const double>, Matrix<double>);
 template void evaluate_matrix<float>(Backend&, const ScaledKernel&, Matrix<const double>,
                                      Matrix<const double>, MutableView);
 template void evaluate_matrix<double>(Backend&, const ScaledKernel&, Matrix<const double>,

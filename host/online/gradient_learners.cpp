@@ -82,16 +82,12 @@ class SokrLearner final : public TwoPhaseLearner {
   }
 
   void learn(const Batch& batch) override {
-    for (Index first = 0; first < batch.rows();) {
-      const Batch part = batch.part(first, std::min(sketch_.room(), batch.rows() - first));
-      const Index earlier = sketch_.size();
-      sketch_.append(view_of(backend_, part.features));
-      backend_.run(routines::CorrectedSokr{part.with(weights_), step_size(step_), part.seen, earlier,
-                                           sketch_.rows(), sketch_.gram(), sketch_.shrinkage(), gradient_,
-                                           last_rate_, scratch_});
-      sketch_.shrink_if_full();
-      first += part.rows();
-    }
+    sketch_.update(view_of(backend_, batch.features), [&](Index first, Index count) {
+      const Batch part = batch.part(first, count);
+      backend_.run(routines::CorrectedSokr{part.with(weights_), step_size(step_), part.seen,
+                                           sketch_.size() - count, sketch_.rows(), sketch_.gram(),
+                                           sketch_.shrinkage(), gradient_, last_rate_, scratch_});
+    });
   }
 
   void transfer(StateTransfer& state) override {
@@ -140,9 +136,7 @@ class PublishedSokrLearner final : public TwoPhaseLearner {
       backend_.run(routines::PublishedSokr{row.with(weights_), step_size(step_), row.seen, sketch_.size(),
                                            sketch_.rows(), moments_, scratch_});
     }
-    if (!std::isfinite(
-            backend_.reduce(weights_.rows(), reductions::SumOfSquares{weights_, weights_.columns()})
-                .second)) {
+    if (!std::isfinite(squared_norm(backend_, weights_))) {
       throw Error("SOKR as published has diverged; lower the step, or use the corrected form");
     }
   }

@@ -110,16 +110,12 @@ class SketchedFtlLearner final : public TwoPhaseLearner {
         scratch_(backend, sketch_.capacity(), settings.outputs + 1) {}
 
   void learn(const Batch& batch) override {
-    for (Index first = 0; first < batch.rows();) {
-      const Batch part = batch.part(first, std::min(sketch_.room(), batch.rows() - first));
-      const Index earlier = sketch_.size();
-      sketch_.append(view_of(backend_, part.features));
-      backend_.run(routines::LeastSquares{part.with(weights_), factored_, earlier, ridge_,
-                                          Elements(sketch_.shrinkage()).data, sketch_.gram(), sketch_.rows(),
-                                          inverse_, scratch_});
-      factored_ = sketch_.shrink_if_full() ? 0 : sketch_.size();
-      first += part.rows();
-    }
+    sketch_.update(view_of(backend_, batch.features), [&](Index first, Index count) {
+      backend_.run(routines::LeastSquares{batch.part(first, count).with(weights_), factored_,
+                                          sketch_.size() - count, ridge_, Elements(sketch_.shrinkage()).data,
+                                          sketch_.gram(), sketch_.rows(), inverse_, scratch_});
+      factored_ = sketch_.room() == 0 ? 0 : sketch_.size();
+    });
   }
 
   void transfer(StateTransfer& state) override {

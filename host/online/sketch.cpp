@@ -22,7 +22,7 @@ Sketch::Sketch(Backend& backend, Index dimension, Index sketch_size, const Sketc
 
   // Shrinking the zeros changes nothing, and makes the backend set up its solver now and not in mid-stream.
   size_ = capacity;
-  shrink_if_full();
+  shrink();
   size_ = 0;
 }
 
@@ -40,21 +40,10 @@ void Sketch::append(View columns) {
   size_ += columns.columns;
 }
 
-bool Sketch::shrink_if_full() {
-  if (room() > 0) return false;
+void Sketch::shrink() {
   shrink_ == Shrink::svd ? shrink_by_svd() : shrink_by_gram();
   size_ = kept_;
   in_gram_ = 0;
-  return true;
-}
-
-void Sketch::update(View columns) {
-  for (Index first = 0; first < columns.columns;) {
-    const Index count = std::min(room(), columns.columns - first);
-    append(columns.column_range(first, count));
-    shrink_if_full();
-    first += count;
-  }
 }
 
 void Sketch::shrink_by_gram() {

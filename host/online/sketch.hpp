@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "backend/buffer.hpp"
 #include "greedy/frequent_directions.hpp"
 #include "online/state.hpp"
@@ -21,17 +23,28 @@ class Sketch {
   /// The inner products of the rows, above the diagonal. Only those of new rows are computed.
   Matrix<double> gram();
 
-  /// Takes at most `room()` rows, as the columns of a view in host or backend memory.
-  void append(View columns);
-  /// If the buffer is full, subtracts its c-th squared singular value from all of them, which frees rows.
-  /// Returns whether it did.
-  bool shrink_if_full();
-  /// Both of the above, for any number of rows.
-  void update(View columns);
+  /// Takes rows, as the columns of a view in host or backend memory, and shrinks whenever the buffer is full.
+  /// Before that, it calls appended(first, count) for each run of columns that has joined the buffer's end.
+  template <class Appended>
+  void update(View columns, Appended appended) {
+    for (Index first = 0; first < columns.columns;) {
+      const Index count = std::min(room(), columns.columns - first);
+      append(columns.column_range(first, count));
+      appended(first, count);
+      if (room() == 0) shrink();
+      first += count;
+    }
+  }
+  void update(View columns) {
+    update(columns, [](Index, Index) {});
+  }
 
   void transfer(StateTransfer& state);
 
  private:
+  void append(View columns);
+  /// Subtracts the buffer's c-th squared singular value from all of them, which frees rows.
+  void shrink();
   void shrink_by_gram();
   void shrink_by_svd();
 

@@ -145,7 +145,7 @@ ModelParameters Stream::snapshot() const {
 
 double Stream::coverage() const {
   if (mapped_ == 0) return 1;
-  return backend_.reduce(settings_.budget, reductions::SumOfSquares{phi_, mapped_}).second /
+  return squared_norm(backend_, phi_.head(settings_.budget).column_range(0, mapped_)) /
          static_cast<double>(mapped_);
 }
 

@@ -9,7 +9,7 @@ Approximation::Approximation(Backend& backend, const Sample& sample, ConvexLoss*
     : backend_(backend),
       loss_(loss),
       root_weights_(sample.root_weights),
-      target_(import_view(backend, view_of(backend, sample.y))),
+      target_(clone(backend, sample.y)),
       values_(zeros(backend, sample.rows(), sample.outputs())),
       residual_(backend, sample.rows(), sample.outputs()),
       errors_(sample.outputs()),

@@ -58,9 +58,7 @@ ConvexRule::ConvexRule(Backend& backend, Dictionary& dictionary, Index atoms_per
 
 Update ConvexRule::apply(Atoms atoms, Approximation& f) {
   const Index outputs = f.values().columns();
-  span_.clear();
-  span_.append(atoms, f.residual().column(0));
-  span_.solve_truncated();
+  span_.project(f.residual().column(0), atoms);
 
   Update update;
   std::vector<double> coefficients(atoms.size() * outputs);

@@ -22,8 +22,7 @@ Matrix<const double> RowWeights::times(Matrix<const double> v) {
 void RowWeights::apply(Matrix<double> values) const { weigh_rows(backend_, roots_, values); }
 
 Buffer<double> RowWeights::squares(Index rows) const {
-  Buffer<double> weights(backend_, rows);
-  fill(backend_, weights, 1);
+  Buffer<double> weights = filled(backend_, 1, rows);
   apply(weights);
   apply(weights);
   return weights;
@@ -63,29 +62,7 @@ void KernelDictionary::squared_norms(Vector<double> out) {
 }
 
 void KernelDictionary::correlate(Matrix<const double> v, Matrix<double> out) {
-  correlate_kernel(backend_, kernel_.all(), weights_.times(v), out);
-}
-
-Screen::Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded,
-               Vector<const double> root_weights, RoundingBound bound, bool store)
-    : backend_(backend),
-      exact_(backend, exact),
-      rounded_(rounded),
-      weights_(backend, root_weights),
-      bound_(bound) {
-  if (!store) return;
-  stored_ = Buffer<float>(backend, rounded.x.rows(), rounded.z.rows());
-  backend.kernel_block(rounded, stored_);
-}
-
-void Screen::estimate(Matrix<const double> v, Matrix<double> out) {
-  v = weights_.times(v);
-  if (stored_.rows() == 0) return correlate_kernel(backend_, rounded_, v, out);
-  for (Index k = 0; k < v.columns(); ++k) backend_.sweep(stored_, v.column(k), out.column(k));
-}
-
-void Screen::rescore(Atoms atoms, Matrix<const double> v, Matrix<double> out) {
-  correlate_kernel(backend_, exact_.pick(atoms), weights_.times(v), out);
+  multiply_by_kernel(backend_, kernel_.all().transposed(), weights_.times(v), out);
 }
 
 }  // namespace greedy

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "backend/transfer.hpp"
-#include "kernel/embedding.hpp"
+#include "kernel/evaluation.hpp"
 
 namespace greedy {
 
@@ -33,14 +33,6 @@ class Dictionary {
 
 /// out = A' v
 void correlate_stored(Backend& backend, Matrix<const double> a, Matrix<const double> v, Matrix<double> out);
-
-/// out = K' v
-template <class T>
-void correlate_kernel(Backend& backend, const Pairs<T>& pairs, Matrix<const double> v, Matrix<double> out) {
-  for (Index k = 0; k < v.columns(); ++k) {
-    backend.kernel_product(pairs.transposed(), Entries::plain, v.column(k), out.column(k));
-  }
-}
 
 /// Sample weights, as the roots by which the rows of a dictionary and of its target are multiplied.
 class RowWeights {
@@ -110,28 +102,6 @@ class KernelDictionary final : public Dictionary {
   Backend& backend_;
   KernelColumns<double> kernel_;
   RowWeights weights_;
-};
-
-/// A cheaper way to correlate with kernel columns: in single precision, with a bound on the error.
-/// The points must outlive it.
-class Screen {
- public:
-  Screen(Backend& backend, const Pairs<double>& exact, const Pairs<float>& rounded,
-         Vector<const double> root_weights, RoundingBound bound, bool store);
-
-  [[nodiscard]] const RoundingBound& bound() const { return bound_; }
-  /// out = K' v, within the bound.
-  void estimate(Matrix<const double> v, Matrix<double> out);
-  /// The same in double, for a few atoms.
-  void rescore(Atoms atoms, Matrix<const double> v, Matrix<double> out);
-
- private:
-  Backend& backend_;
-  KernelColumns<double> exact_;
-  Pairs<float> rounded_;
-  RowWeights weights_;
-  RoundingBound bound_;
-  Buffer<float> stored_;
 };
 
 }  // namespace greedy

@@ -76,9 +76,10 @@ std::unique_ptr<Selection> KernelPursuit::make_selection(Backend& backend, const
   }
   std::unique_ptr<Screen> screen;
   if (screens) {
+    if (storage_ == Storage::stored_half) bound.absolute += KernelTriangle::kError;
     bound.absolute *= std::sqrt(total_weight(backend, rows) / static_cast<double>(rows.rows()));
     screen = std::make_unique<Screen>(backend, exact_.pairs(form_), rounded_.pairs(form_), rows.root_weights,
-                                      bound, storage_ == Storage::stored_single);
+                                      bound, storage_);
   }
   return std::make_unique<SweepSelection>(backend, *dictionary_, std::move(screen), std::move(usable),
                                           rows.outputs(), options.weakness);

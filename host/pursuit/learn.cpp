@@ -94,16 +94,15 @@ class Learner {
 
   FitResult finish(Outcome outcome) {
     auto& [pass, split] = outcome;
-    const Buffer<double> centers(backend_, pass.terms.size(), all_.x.columns());
-    import_picked(backend_, view_of(backend_, split.problem.centers()), pass.terms.atoms, centers);
-    Expansion expansion{pass.kernel, download_rows(backend_, centers), pass.terms.coefficients,
-                        pass.terms.atoms};
+    Expansion expansion{pass.kernel, download_picked(backend_, split.problem.centers(), pass.terms.atoms),
+                        pass.terms.coefficients, pass.terms.atoms};
     for (Index& source : expansion.sources) source += task_.given_centers ? 0 : split.first_row;
     return task_.finish(std::move(expansion), *split.source, bounds_,
                         {.storage = pass.storage,
                          .stop_reason = pass.stop_reason,
                          .atoms_per_step = settings_.atoms_per_step,
                          .max_iterations = settings_.max_iterations,
+                         .max_centers = settings_.max_centers,
                          .held_out_rows = task_.rows.count() - split.problem.training.rows(),
                          .iterations = pass.iterations,
                          .double_sweeps = pass.double_sweeps,

@@ -1,6 +1,7 @@
 #include "pursuit/memory_plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "pursuit/selection.hpp"
 #include "pursuit/update_rules.hpp"
@@ -10,6 +11,36 @@ namespace greedy {
 namespace {
 
 constexpr Index kLeastRowsBeforeRefit = 4096;
+
+constexpr Index kLeastSweepsToStore = 4;
+/// A kernel matrix that takes more memory must also make steps several times as fast.
+constexpr double kModestBytes = 1 << 30;
+constexpr double kLeastGainOfLargeMatrix = 4;
+
+double matrix_bytes(const ProblemShape& shape, Storage storage) {
+  if (storage == Storage::stored_half) return KernelTriangle::bytes(shape.rows);
+  return storage == Storage::stored_single ? buffer_bytes<float>(shape.rows, shape.atoms())
+                                           : buffer_bytes<double>(shape.rows, shape.atoms());
+}
+
+/// Per row, in single-precision operations. Double has half of the lanes.
+double step_cost(const BackendTraits& traits, const ProblemShape& shape, const Settings& settings,
+                 Storage storage, bool can_screen) {
+  const auto product = [&](Index atoms, bool symmetric) {
+    const ProductCosts costs = product_costs(shape.features, shape.outputs, symmetric);
+    return std::min(costs.fused, costs.by_blocks) * static_cast<double>(atoms);
+  };
+  const double read =
+      traits.operations_per_byte * matrix_bytes(shape, storage) / static_cast<double>(shape.rows);
+  const auto outputs = static_cast<double>(shape.outputs);
+  if (storage == Storage::stored_double) return read + 2 * outputs * static_cast<double>(shape.atoms());
+
+  // The chosen columns, and about as many close calls, each take a pass over the points in double.
+  const double points = traits.operations_per_byte * buffer_bytes<double>(shape.features);
+  const double exact_columns = 2 * (points + 2 * product(settings.atoms_per_step, /*symmetric=*/false));
+  if (storage != Storage::recomputed) return exact_columns + read * outputs;
+  return exact_columns + product(shape.atoms(), !shape.given_centers) * (can_screen ? 1 : 2);
+}
 
 /// What one run of the loop allocates, short of a stored kernel matrix.
 double pass_bytes(const ProblemShape& shape, const Settings& settings) {
@@ -22,7 +53,7 @@ double pass_bytes(const ProblemShape& shape, const Settings& settings) {
       1.5 * buffer_bytes<double>(points + 4 * pool, shape.features + 1);  // And in single.
   const double vectors =
       buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool,
-                           (settings.options.loss == Loss::squared ? 2 : 6) + 4 * shape.outputs);
+                           (settings.options.loss == Loss::squared ? 0 : 4) + 6 * shape.outputs);
   return embedded + vectors +
          (settings.orthogonal() ? OrthogonalRule::bytes(shape.rows, capacity, shape.outputs,
                                                         std::min(capacity, settings.atoms_per_step))
@@ -70,7 +101,7 @@ Index reserve_fit(const Backend& backend, ProblemShape shape, Settings& settings
     }
   }
   backend.require_bytes(fit_bytes(shape, settings), "this fit");
-  // A matrix that was asked for is refused now, and not after the pilots. Single precision is the best case.
+  // A matrix that was asked for is refused now, and not after the pilots. Screening is the best case.
   const Index fewest = shape.rows - rows_to_hold_out(shape.rows);
   choose_storage(backend, {fewest, shape.features, shape.outputs, shape.given_centers, 0}, settings,
                  /*can_screen=*/true);
@@ -79,29 +110,34 @@ Index reserve_fit(const Backend& backend, ProblemShape shape, Settings& settings
 
 Storage choose_storage(const Backend& backend, const ProblemShape& shape, const Settings& settings,
                        bool can_screen) {
-  if (settings.options.candidates) return Storage::recomputed;
-  const double others = pass_bytes(shape, settings);
-  const double in_double = buffer_bytes<double>(shape.rows, shape.atoms());
-  const double in_single = buffer_bytes<float>(shape.rows, shape.atoms());
+  const Storage wanted = settings.options.storage;
+  if (settings.options.candidates || wanted == Storage::recomputed) return Storage::recomputed;
 
-  if (Storage storage = settings.options.storage; storage != Storage::automatic) {
-    if (storage == Storage::recomputed) return storage;
-    if (!can_screen) storage = Storage::stored_double;
-    backend.require_bytes(others + (storage == Storage::stored_single ? in_single : in_double),
-                          "this fit with a stored kernel matrix");
-    return storage;
+  // The most compact way that serves, and is not more so than the caller wants.
+  Storage stored =
+      !shape.given_centers && is_radial(settings.kernel.family) && wanted != Storage::stored_single
+          ? Storage::stored_half
+          : Storage::stored_single;
+  if (!can_screen || wanted == Storage::stored_double) stored = Storage::stored_double;
+  const double others = pass_bytes(shape, settings);
+  if (wanted != Storage::automatic) {
+    backend.require_bytes(others + matrix_bytes(shape, stored), "this fit with a stored kernel matrix");
+    return stored;
   }
 
   const BackendTraits& traits = backend.traits();
   const double room = static_cast<double>(backend.available_bytes()) - others;
-  if (in_double <= std::min(room, static_cast<double>(traits.cache_bytes))) return Storage::stored_double;
+  if (matrix_bytes(shape, Storage::stored_double) <= std::min(room, static_cast<double>(traits.cache_bytes)))
+    return Storage::stored_double;
 
-  // Per entry, in single-precision operations. Double has half of the lanes and a longer exponential.
-  const auto features = static_cast<double>(shape.features);
-  const double compute = (can_screen ? features + 8 : 2 * (features + 14)) / (shape.given_centers ? 1 : 2);
-  const double read = traits.operations_per_byte * (can_screen ? 4 : 8);
-  if (read >= compute || (can_screen ? in_single : in_double) > room) return Storage::recomputed;
-  return can_screen ? Storage::stored_single : Storage::stored_double;
+  const auto cost = [&](Storage storage) {
+    const double needed = storage == Storage::recomputed ? 0 : matrix_bytes(shape, storage);
+    if (needed > room) return HUGE_VAL;
+    return step_cost(traits, shape, settings, storage, can_screen) *
+           (needed > kModestBytes ? kLeastGainOfLargeMatrix : 1);
+  };
+  if (settings.max_iterations < kLeastSweepsToStore) return Storage::recomputed;
+  return std::ranges::min({Storage::recomputed, stored, Storage::stored_double}, {}, cost);
 }
 
 }  // namespace greedy

@@ -11,7 +11,7 @@ namespace greedy {
 class Pursuit {
  public:
   Pursuit(Backend& backend, const Sample& sample, std::unique_ptr<Selection> selection,
-          std::unique_ptr<UpdateRule> rule, ConvexLoss* loss = nullptr)
+          std::unique_ptr<UpdateRule> rule, ConvexLoss* loss)
       : selection_(std::move(selection)), rule_(std::move(rule)), f_(backend, sample, loss) {}
 
   /// Takes a step with up to `count` atoms. Returns nothing if no atom can help.

@@ -162,7 +162,7 @@ Ranking SampledSelection<T>::rank(Matrix<const double> residual, Index count, In
   const Vector<double> weights = pool_weights(pool);
   backend_.kernel_product(sampled.transposed(), Entries::squared, squared_weights_, sums.column(0));
   weigh_by_norm(sums, weights);
-  correlate_kernel(backend_, sampled, row_weights_.times(residual), sums);
+  multiply_by_kernel(backend_, sampled.transposed(), row_weights_.times(residual), sums);
   return top_of_pool(pool, sums, weights, count);
 }
 

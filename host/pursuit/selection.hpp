@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "greedy/fit.hpp"
-#include "pursuit/dictionary.hpp"
+#include "pursuit/screen.hpp"
 
 namespace greedy {
 

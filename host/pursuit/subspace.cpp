@@ -65,8 +65,7 @@ void Subspace::apply_truncated_inverse() {
 void Subspace::solve_factored(Matrix<const double> factor) {
   const Matrix<double> solution = solution_.head(size());
   copy(backend_, moments_.head(size()), solution);
-  backend_.solve_triangular(factor, Transpose::yes, solution);
-  backend_.solve_triangular(factor, Transpose::no, solution);
+  backend_.solve_factored(factor, solution);
 }
 
 Combination Subspace::add_projection(double keep, Matrix<double> out) {

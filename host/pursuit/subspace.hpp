@@ -33,8 +33,13 @@ class Subspace {
   /// Only the upper triangle is filled.
   [[nodiscard]] Matrix<const double> gram() const { return gram_.corner(size()); }
 
-  void clear() { atoms_.clear(); }
-  /// `target` must be the same in all calls since `clear`.
+  /// Starts over with these atoms, and solves as `solve_truncated` does.
+  void project(Matrix<const double> target, Atoms atoms) {
+    atoms_.clear();
+    append(atoms, target);
+    solve_truncated();
+  }
+  /// `target` must be the same as for the earlier atoms.
   void append(Atoms atoms, Matrix<const double> target);
 
   /// Solves for the projection of least norm, without the directions under the cutoff.

@@ -5,9 +5,7 @@
 namespace greedy {
 
 Update RescaledRule::apply(Atoms atoms, Approximation& f) {
-  span_.clear();
-  span_.append(atoms, f.residual());
-  span_.solve_truncated();
+  span_.project(f.residual(), atoms);
   Combination projection = span_.add_projection(1, f.values());
 
   std::vector<double> scale = f.best_scale();
@@ -62,7 +60,7 @@ bool OrthogonalRule::extend_factor(Index count) {
   const Matrix<double> inverse = inverse_columns_.shape(size, count);
   backend_.for_each(size, count, maps::IdentityColumns{known, inverse});
   backend_.solve_triangular(factor_.corner(size), Transpose::no, inverse);
-  inverse_trace_ += backend_.reduce(size, reductions::SumOfSquares{inverse, count}).second;
+  inverse_trace_ += squared_norm(backend_, inverse);
   return static_cast<double>(size) * inverse_trace_ * cutoff_ * cutoff_ < 1;
 }
 

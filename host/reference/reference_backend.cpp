@@ -174,6 +174,11 @@ class ReferenceBackend final : public HostBackend {
     sweep_columns(a, v, out);
   }
 
+  void sweep_both_ways(const TwoWaySweep& sweep) override {
+    sweep_columns(sweep.a, sweep.row_weights, sweep.column_sums);
+    as_eigen(sweep.row_sums) = in_double(sweep.a) * in_double(sweep.column_weights);
+  }
+
   void squared_column_norms(Matrix<const double> a, Vector<double> out) override {
     as_eigen(out) = as_eigen(a).cast<long double>().colwise().squaredNorm().transpose().cast<double>();
   }

@@ -11,8 +11,7 @@ namespace greedy {
 
 UnitColumns::UnitColumns(Backend& backend, Buffer<double> columns)
     : values(std::move(columns)), norms(backend, values.columns()) {
-  const Buffer<double> ones(backend, values.rows());
-  fill(backend, ones, 1);
+  const Buffer<double> ones = filled(backend, 1, values.rows());
   backend.run_each(values.columns(), static_cast<double>(values.rows()),
                    routines::NormalizeColumn{values.rows(), values, ones, norms});
   host_norms = download(backend, norms);

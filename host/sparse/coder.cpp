@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/transfer.hpp"
+#include "pursuit/dictionary.hpp"
 
 namespace greedy {
 namespace {
@@ -146,7 +147,7 @@ void Coder::code(const UnitColumns& signals, std::span<SparseCode> codes) {
       room_.span,     room_.support, room_.coefficients,    room_.residual_norms, room_.counters};
   const Matrix<double> residual = room_.residual.column_range(0, count);
   const auto correlate = [&](const Buffer<double>& out) {
-    backend_.multiply(Product<double>{atoms_.values, residual, out.column_range(0, count), Transpose::yes});
+    correlate_stored(backend_, atoms_.values, residual, out.column_range(0, count));
   };
   copy(backend_, signals.values, residual);
   if (gram_.rows() > 0) correlate(room_.signal_products);

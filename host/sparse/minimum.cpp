@@ -67,8 +67,7 @@ SparseMinimum find_minimum(Backend& backend, UnitColumns atoms, const ConvexObje
                            const SparseSettings& settings) {
   const SparseOptions& options = settings.options;
   MatrixDictionary dictionary(backend, std::move(atoms.values));
-  Buffer<double> usable(backend, dictionary.size());
-  fill(backend, usable, 1);
+  Buffer<double> usable = filled(backend, 1, dictionary.size());
   const Buffer<double> no_target = zeros(backend, dictionary.rows());
   CallersLoss loss(backend, objective);
   Pursuit pursuit(

@@ -10,6 +10,7 @@
 
 #include "greedy/error.hpp"
 #include "table/cells.hpp"
+#include "table/shares.hpp"
 
 namespace greedy {
 namespace {
@@ -144,8 +145,11 @@ void drop_unlabeled(Table& table, const std::vector<Index>& targets, const Notif
     return std::ranges::all_of(
         targets, [&](Index j) { return !std::isnan(table.value(row, j)) || !table.word(row, j).empty(); });
   };
-  Index first = 0;
-  while (first < table.rows() && is_labeled(first)) ++first;
+  const Index first =
+      std::ranges::min(in_shares(table.rows(), table.values.size(), [&](Index row, Index end) {
+        while (row < end && is_labeled(row)) ++row;
+        return row < end ? row : table.rows();
+      }));
   if (first == table.rows()) return;
   Table labeled = table.slice(0, first);
   for (Index row = first; row < table.rows(); ++row) {

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "greedy/error.hpp"
@@ -35,38 +36,38 @@ class DelimitedParser final : public LineParser {
     if (!splitter_.is_open()) take_fields(splitter_.fields(), line);
   }
 
-  /// Each thread takes a share. From the first one that has trouble on, the text is left for `parse`, which
-  /// knows the line numbers and whether a quote is open.
+  /// The threads take shares in turn, so one joins its rows to the table while the others parse. From the
+  /// first share that has trouble on, the text is left for `parse`, which knows the line numbers and whether
+  /// a quote is open.
   Index parse_many(std::string_view& text, Index lines_before) override {
     constexpr Index kLeastShare = 64 << 10;
-    const Index shares = std::min<Index>(omp_get_max_threads(), std::ssize(text) / kLeastShare);
+    const Index shares = std::ssize(text) / kLeastShare;
     if (shares < 2 || splitter_.is_open()) return 0;
     Layout body = layout_;
     body.body_line = 1;
-    while (std::ssize(helpers_) < shares)
+    while (std::ssize(helpers_) < omp_get_max_threads())
       helpers_.push_back(
           std::make_unique<DelimitedParser>(body, notify_ ? Notify([](const std::string&) {}) : Notify()));
-    std::vector<std::size_t> cuts{0};
-    for (Index i = 1; i <= shares; ++i) cuts.push_back(text.rfind('\n', text.size() * i / shares) + 1);
-
-    std::vector<std::optional<Index>> counts(shares);
-#pragma omp parallel for
-    for (Index i = 0; i < shares; ++i)
-      counts[i] = helpers_[i]->parse_share(text.substr(cuts[i], cuts[i + 1] - cuts[i]));
+    const auto cut = [&](Index i) { return i == 0 ? 0 : text.rfind('\n', text.size() * i / shares) + 1; };
 
     Index lines = 0;
+    Index joined = 0;
+    std::atomic<bool> troubled = false;
+#pragma omp parallel for ordered schedule(static, 1)
     for (Index i = 0; i < shares; ++i) {
-      const std::optional<Index> count = counts[i];
-      if (!count || helpers_[i]->layout_.decimal != layout_.decimal || (notify_ && !helpers_[i]->notify_)) {
-        helpers_.clear();
-        break;
+      DelimitedParser& helper = *helpers_[omp_get_thread_num()];
+      const std::optional<Index> count =
+          troubled ? std::nullopt : helper.parse_share(text.substr(cut(i), cut(i + 1) - cut(i)));
+#pragma omp ordered
+      if (count && !troubled && join(helper, lines_before + lines)) {
+        lines += *count;
+        ++joined;
+      } else {
+        troubled = true;
       }
-      Table& rows = helpers_[i]->table_;
-      for (Index& line : rows.lines) line += lines_before + lines;
-      table_.append(rows, 0, rows.rows());
-      text.remove_prefix(cuts[i + 1] - cuts[i]);
-      lines += *count;
     }
+    if (troubled) helpers_.clear();
+    text.remove_prefix(cut(joined));
     return lines;
   }
 
@@ -88,6 +89,17 @@ class DelimitedParser final : public LineParser {
     return count;
   } catch (const std::exception&) {
     return std::nullopt;
+  }
+
+  /// Appends a helper's rows, unless it has made a choice or a notice that is for us to make.
+  bool join(DelimitedParser& helper, Index lines_before) noexcept try {
+    if (helper.layout_.decimal != layout_.decimal || (notify_ && !helper.notify_)) return false;
+    for (Index& line : helper.table_.lines) line += lines_before;
+    table_.append(helper.table_, 0, helper.table_.rows());
+    return true;
+  } catch (const std::bad_alloc&) {
+    drop_unfinished_row();
+    return false;
   }
 
   /// Most lines need no splitting: a number ends where its digits do, and a word at the next separator or

@@ -37,12 +37,13 @@ struct Source {
   Index lacking = 0;  ///< Cells that are missing, or hold no known level.
   Index first_lacking = 0;
 
-  /// Returns the end of the features that it wrote, which were zero.
+  /// Returns the end of the features that it wrote.
   double* encode(const Table& table, Index row, double* out) {
     const double value = column == kZeroColumn ? 0 : table.value(row, column);
     if (!levels.empty()) {
       const auto level =
           std::isnan(value) ? levels.find(table.word(row, column)) : levels.find(number_text(value));
+      std::fill_n(out, encoding->levels.size(), 0);
       level == levels.end() ? count_lacking(row) : void(out[level->second] = 1);
       return out + encoding->levels.size();
     }
@@ -88,6 +89,19 @@ std::vector<Index> Encoder::target_columns(const Table& table) const {
 }
 
 Numbers Encoder::features(const Table& table) {
+  if (features_ > table.columns) check_dense_size(table.rows(), static_cast<double>(features_), table.source);
+  Numbers x{features_, Bulk<double>(table.rows() * features_)};
+  encode(table, x.values.data(), x.stride);
+  return x;
+}
+
+Numbers Encoder::take_features(Table& table) {
+  if (features_ > table.columns) return features(table);
+  encode(table, table.values.data(), table.columns);
+  return {features_, std::move(table.values), table.columns};
+}
+
+void Encoder::encode(const Table& table, double* out, Index stride) {
   const Columns columns = match(table);
   if (table.format == TableFormat::libsvm) check_unknown_indices(table, columns);
   std::vector<Source> sources;
@@ -98,13 +112,12 @@ Numbers Encoder::features(const Table& table) {
       source.levels[encoding->levels[k]] = k;
   }
 
-  if (features_ > table.columns) check_dense_size(table.rows(), static_cast<double>(features_), table.source);
-  Numbers x{features_, zeros(table.rows() * features_)};
   const auto shares = in_shares(table.rows(), table.values.size(), [&](Index first, Index end) {
     std::vector<Source> own = sources;
-    double* out = x.values.data() + first * features_;
+    std::vector<double> encoded(features_);
     for (Index row = first; row < end; ++row) {
-      for (Source& source : own) out = source.encode(table, row, out);
+      for (double* next = encoded.data(); Source& source : own) next = source.encode(table, row, next);
+      std::ranges::copy(encoded, out + row * stride);
     }
     return own;
   });
@@ -122,28 +135,30 @@ Numbers Encoder::features(const Table& table) {
                                   source.encoding->fill, where)
                     : fmt::format("matches no value where it is missing or new: {}", where));
   }
-  return x;
 }
 
 Numbers Encoder::targets(const Table& table) const {
   const std::vector<Index> columns = target_columns(table);
   const std::vector<std::string>& classes = schema_.classes;
-  Numbers y{outputs_, zeros(table.rows() * outputs_)};
-  double* out = y.values.data();
-  for (Index row = 0; row < table.rows(); ++row) {
-    for (const Index column : columns) {
-      double& value = *out++ = table.value(row, column);
-      if (classes.empty()) {
-        if (std::isnan(value) && !table.word(row, column).empty()) refuse(table, row, column);
-      } else if (const std::string text = table.text(row, column); !text.empty()) {
-        if (text != classes[0] && text != classes[1]) {
-          throw DataError(fmt::format("{}: the label {} is neither {} nor {}", table.cell_label(row, column),
-                                      in_quotes(text), in_quotes(classes[0]), in_quotes(classes[1])));
-        }
-        value = text == classes[1] ? 1 : 0;
-      }
+  const auto target = [&](Index row, Index column) {
+    const double value = table.value(row, column);
+    if (classes.empty()) {
+      if (std::isnan(value) && !table.word(row, column).empty()) refuse(table, row, column);
+      return value;
     }
-  }
+    const std::string text = table.text(row, column);
+    if (text.empty()) return value;
+    if (text == classes[0] || text == classes[1]) return text == classes[1] ? 1.0 : 0.0;
+    throw DataError(fmt::format("{}: the label {} is neither {} nor {}", table.cell_label(row, column),
+                                in_quotes(text), in_quotes(classes[0]), in_quotes(classes[1])));
+  };
+  Numbers y{outputs_, Bulk<double>(table.rows() * outputs_)};
+  in_shares(table.rows(), table.values.size(), [&](Index first, Index end) {
+    for (Index row = first; row < end; ++row) {
+      for (Index k = 0; k < outputs_; ++k) y.values[row * outputs_ + k] = target(row, columns[k]);
+    }
+    return end;
+  });
   return y;
 }
 
@@ -161,7 +176,7 @@ void Encoder::notify_once(const Table& table, Index column, const std::string& t
 }
 
 Numbers number_column(const Table& table, Index column) {
-  Numbers numbers{1, std::vector<double>(table.rows())};
+  Numbers numbers{1, Bulk<double>(table.rows())};
   Source source{column, nullptr};
   for (Index row = 0; row < table.rows(); ++row) source.encode(table, row, &numbers.values[row]);
   return numbers;

@@ -25,10 +25,13 @@ class Encoder {
   [[nodiscard]] std::vector<Index> target_columns(const Table& table) const;
 
   [[nodiscard]] Numbers features(const Table& table);
+  /// The same in the table's own memory, if they fit there. The table is then left without cells.
+  [[nodiscard]] Numbers take_features(Table& table);
   /// With NaN where a target is missing.
   [[nodiscard]] Numbers targets(const Table& table) const;
 
  private:
+  void encode(const Table& table, double* out, Index stride);
   void check_unknown_indices(const Table& table, const Columns& columns);
   void notify_once(const Table& table, Index column, const std::string& text);
 

@@ -72,7 +72,7 @@ class LibsvmParser final : public LineParser {
     for (Index index = first_index_; index <= last_index_; ++index) {
       table.names.push_back(fmt::format("{}{}", kIndexPrefix, index));
     }
-    table.values.resize(rows_.size() * table.columns);
+    table.values.resize(rows_.size() * table.columns, 0);
     for (std::size_t next = 0; const Row& row : std::exchange(rows_, {})) {
       double* cells = &table.values[table.rows() * table.columns];
       cells[0] = row.label;

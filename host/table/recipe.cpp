@@ -13,6 +13,7 @@
 #include "table/cells.hpp"
 #include "table/columns.hpp"
 #include "table/medians.hpp"
+#include "table/shares.hpp"
 
 namespace greedy {
 namespace {
@@ -73,9 +74,15 @@ std::unordered_set<double> numbers_in(const Table& table, Index column, Index mo
 std::vector<Census> take_census(const Table& table) {
   std::vector<Census> census(table.columns);
   for (Census& column : census) column.numbers = table.rows();
-  for (Index cell = 0; const double value : table.values) {
-    if (std::isnan(value)) --census[cell % table.columns].numbers;
-    ++cell;
+  const auto count_gaps = [&](Index first, Index end) {
+    std::vector<double> gaps(table.columns);  // As doubles, they are counted in vectors.
+    for (Index row = first; row < end; ++row) {
+      for (Index j = 0; j < table.columns; ++j) gaps[j] += std::isnan(table.value(row, j)) ? 1 : 0;
+    }
+    return gaps;
+  };
+  for (const std::vector<double>& gaps : in_shares(table.rows(), table.values.size(), count_gaps)) {
+    for (Index j = 0; j < table.columns; ++j) census[j].numbers -= static_cast<Index>(gaps[j]);
   }
   for (const Table::Word& word : table.words) census[word.cell % table.columns].add(word.text);
   for (Index j = 0; j < table.columns; ++j) {

@@ -1,13 +1,11 @@
 #include "table/table.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <memory>
 
 #include "backend/host_backend.hpp"
 #include "greedy/error.hpp"
@@ -20,28 +18,15 @@ constexpr std::uint64_t kFirstWord = 0x7FF8'0000'0000'0001;  ///< The quiet NaN 
 
 double word_cell(std::size_t index) { return std::bit_cast<double>(kFirstWord + index); }
 
-template <class T>
-void reserve_huge(std::vector<T>& values, double count) {
-  constexpr std::size_t kHugePage = 2 << 20;
-  values.reserve(static_cast<std::size_t>(count));
-  void* start = values.data();
-  std::size_t bytes = values.capacity() * sizeof(T);
-  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
-}
-
 }  // namespace
 
-std::vector<double> zeros(Index count) {
-  std::vector<double> values;
-  reserve_huge(values, static_cast<double>(count));
-  values.resize(count);
-  return values;
-}
-
 void Table::reserve(double growth) {
-  reserve_huge(values, growth * static_cast<double>(values.size()));
-  reserve_huge(words, growth * static_cast<double>(words.size()));
-  reserve_huge(lines, growth * static_cast<double>(lines.size()));
+  const auto grow = [&](auto& items) {
+    items.reserve(static_cast<std::size_t>(growth * static_cast<double>(items.size())));
+  };
+  grow(values);
+  grow(words);
+  grow(lines);
 }
 
 std::string_view Table::word(Index row, Index column) const {
@@ -75,12 +60,14 @@ void Table::append(const Table& other, Index first_row, Index count) {
   const Index begin = first_row * columns;
   const Index end = begin + count * columns;
   const Index shift = std::ssize(values) - begin;
-  values.insert(values.end(), other.values.begin() + begin, other.values.begin() + end);
-  lines.insert(lines.end(), other.lines.begin() + first_row, other.lines.begin() + first_row + count);
+  values.resize(end + shift);
+  std::copy(other.values.begin() + begin, other.values.begin() + end, values.begin() + begin + shift);
   for (auto each = std::ranges::lower_bound(other.words, begin, {}, &Word::cell);
        each != other.words.end() && each->cell < end; ++each) {
     set_word(each->cell + shift, each->text);
   }
+  // Last, since the lines say how many rows are whole.
+  lines.insert(lines.end(), other.lines.begin() + first_row, other.lines.begin() + first_row + count);
 }
 
 Table Table::slice(Index first_row, Index count) const {

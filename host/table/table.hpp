@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "greedy/view.hpp"
+#include "table/bulk.hpp"
 
 namespace greedy {
 
@@ -29,9 +30,9 @@ struct Table {
   TableFormat format = TableFormat::delimited;
   std::vector<std::string> names{};  ///< Empty if there is no header.
   Index columns = 0;
-  std::vector<double> values{};  ///< Row-major. NaN wherever there is no number.
-  std::vector<Word> words{};     ///< In the order of their cells, whose NaNs hold their indices.
-  std::vector<Index> lines{};    ///< Of each row, counted from 1.
+  Bulk<double> values{};  ///< Row-major. NaN wherever there is no number.
+  Bulk<Word> words{};     ///< In the order of their cells, whose NaNs hold their indices.
+  Bulk<Index> lines{};    ///< Of each row, counted from 1.
 
   [[nodiscard]] Index rows() const { return std::ssize(lines); }
   [[nodiscard]] double value(Index row, Index column) const { return values[row * columns + column]; }
@@ -60,14 +61,12 @@ struct Table {
 /// A matrix of numbers that were taken from a table.
 struct Numbers {
   Index columns = 0;
-  std::vector<double> values{};  ///< Row-major.
+  Bulk<double> values{};  ///< Row-major.
+  Index stride = columns;
 
-  [[nodiscard]] Index rows() const { return std::ssize(values) / columns; }
-  [[nodiscard]] View view() const { return row_major(values.data(), rows(), columns); }
+  [[nodiscard]] Index rows() const { return std::ssize(values) / stride; }
+  [[nodiscard]] View view() const { return {values.data(), rows(), columns, stride, 1}; }
 };
-
-/// On huge pages if it is large: page faults would take longer than parsing.
-std::vector<double> zeros(Index count);
 
 /// Throws `MemoryError`, with the amount, if a dense table of this size would take over half of the RAM.
 void check_dense_size(Index rows, double columns, const std::string& what);

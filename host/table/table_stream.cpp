@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
 #include "greedy/error.hpp"
+#include "table/shares.hpp"
 
 namespace greedy {
 
@@ -20,16 +22,28 @@ TableStream::TableStream(const std::string& path, ReadOptions options, Notify no
       notify_(std::move(notify)),
       stop_(std::move(stop)),
       file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"), std::fclose),
-      chunk_(1 << 18, '\0') {
+      chunk_(1 << 18) {
   if (!file_) throw FileError("cannot read " + source_ + ": " + std::generic_category().message(errno));
+}
+
+ssize_t TableStream::fill_chunk(int file) {
+  const off_t position = lseek(file, 0, SEEK_CUR);
+  const Index size = std::ssize(chunk_);
+  const auto read_share = [&](Index first, Index end) {
+    return pread(file, &chunk_[first], end - first, position + first);
+  };
+  if (position > 0 && std::ranges::fold_left(in_shares(size, size, read_share), 0, std::plus{}) == size) {
+    lseek(file, size, SEEK_CUR);
+    return size;
+  }
+  return ::read(file, chunk_.data(), size);  // Unlike fread, this returns what a pipe has now.
 }
 
 bool TableStream::parse_more() {
   constexpr int kPatienceMilliseconds = 100;
   pollfd input{fileno(file_.get()), POLLIN, 0};
   if (poll(&input, 1, kPatienceMilliseconds) <= 0) return true;
-  // Unlike fread, this returns what a pipe has now.
-  const ssize_t count = ::read(input.fd, chunk_.data(), chunk_.size());
+  const ssize_t count = fill_chunk(input.fd);
   if (count < 0) throw FileError(std::generic_category().message(errno));
 
   bytes_read_ += count;
@@ -74,7 +88,7 @@ Table TableStream::read_all() {
     read(/*to_the_end=*/false);
     if (parser_)
       parser_->expect(1.1 * static_cast<double>(status.st_size) / static_cast<double>(bytes_read_));
-    chunk_.resize(std::min<std::size_t>(status.st_size, omp_get_max_threads() * chunk_.size()));
+    chunk_.resize(std::min<std::size_t>(status.st_size, 2 * omp_get_max_threads() * chunk_.size()));
   }
   read(/*to_the_end=*/true);
   if (!error_.empty()) throw FileError(error_);

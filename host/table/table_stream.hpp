@@ -29,6 +29,8 @@ class TableStream {
  private:
   /// Until the input ends or fails or, unless `to_the_end`, has rows to give.
   void read(bool to_the_end);
+  /// As `read` does, but with all threads in the middle of a regular file.
+  ssize_t fill_chunk(int file);
   /// Returns false at the end of the input.
   bool parse_more();
   Table take();
@@ -39,7 +41,7 @@ class TableStream {
   std::function<bool()> stop_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::unique_ptr<TableParser> parser_;
-  std::string chunk_;
+  Bulk<char> chunk_;
   std::string error_;
   Index bytes_read_ = 0;
   bool ended_ = false;

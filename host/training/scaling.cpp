@@ -26,9 +26,7 @@ Spread measure(Backend& backend, Index rows, reductions::Moments moments) {
 
 std::vector<double> download_sample(Backend& backend, Matrix<const double> x, Index count,
                                     std::uint64_t seed) {
-  const Buffer<double> sample(backend, count, x.columns());
-  import_picked(backend, view_of(backend, x), stratified_positions(x.rows(), count, seed), sample);
-  return download_rows(backend, sample);
+  return download_picked(backend, x, stratified_positions(x.rows(), count, seed));
 }
 
 double order_statistic(std::vector<double>& values, Index rank) {

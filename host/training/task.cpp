@@ -66,7 +66,6 @@ FitResult Task::finish(Expansion expansion, const StoredSample& sample, Bounds b
                        Summary summary) const {
   summary.method = settings.method;
   summary.device = backend.traits().device;
-  summary.max_centers = settings.max_centers;
   if (monitor.cancelled()) summary.stop_reason = StopReason::cancelled;
   // Evaluated afresh, so that the figure is the returned model's and not the loop's belief.
   const Errors errors = meter(bounds).measure(rows, expansion);

@@ -27,6 +27,10 @@ struct Task {
   [[nodiscard]] ErrorMeter meter(const Bounds& bounds) const {
     return {backend, value_scale(), bounds, losses()};
   }
+  /// For the squared loss, without truncation.
+  [[nodiscard]] ErrorMeter plain_meter() const {
+    return {backend, rows.scale(), Bounds::none(rows.outputs())};
+  }
 
   /// Builds the model, and fills in the parts of the summary that do not depend on the method. `sample` is
   /// what the expansion's sources refer to, unless the centers were given.

@@ -25,6 +25,7 @@ enum class Storage {
   stored_double,  ///< 8 bytes an entry.
   stored_single,  ///< 4 bytes an entry; close calls are scored again in double.
   recomputed,     ///< Never stored.
+  stored_half,    ///< 2 bytes for each pair of rows. With given centers or a polynomial, `stored_single`.
 };
 
 enum class StopReason {

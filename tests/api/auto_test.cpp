@@ -58,6 +58,15 @@ class AutoFit : public testing::Test {
   MatrixXd test_square_ = unit_cube(2000, 2, 2);
 };
 
+TEST_F(AutoFit, InterpolatesRepeatedRows) {
+  for (const Index distinct : {15, 70}) {
+    const MatrixXd x = unit_cube(distinct, 2, 3).replicate(600 / distinct, 1);
+    const VectorXd y = (3 * x.col(0)).array().sin().matrix() + 1e-4 * noise(x.rows(), 4);
+    const Model model = run(x, y, Auto{.ridge = 0}).model;
+    EXPECT_LT(error(model, test_square_, (3 * test_square_.col(0)).array().sin()), 0.02);
+  }
+}
+
 TEST_F(AutoFit, ReachesFiveDigitsOnFrankesFunctionAndKeepsThemForNewTargets) {
   const auto [model, summary] = run(square_, franke(square_), Auto{.max_centers = 500});
   EXPECT_LE(model.center_count(), 500);

@@ -159,11 +159,11 @@ TEST_F(Defaults, StorageFollowsTheMemoryBudget) {
   y_ = smooth_target(x_);
   const auto storage_within = [&](Index budget) {
     Context context({.memory_budget = budget});
-    return fit(context, view(x_), view(y_), Rpsgla{.kernel = gaussian(0.02), .max_iterations = 2})
+    return fit(context, view(x_), view(y_), Rpsgla{.kernel = gaussian(0.02), .max_iterations = 5})
         .summary.storage;
   };
-  EXPECT_EQ(storage_within(64 << 20), Storage::stored_single);
-  EXPECT_EQ(storage_within(4 << 20), Storage::recomputed);
+  EXPECT_EQ(storage_within(64 << 20), Storage::stored_half);
+  EXPECT_EQ(storage_within(3 << 20), Storage::recomputed);
   EXPECT_EQ(fit(context_, view(x_.topRows(300)), view(y_.head(300)), Rpsgla{}).summary.storage,
             Storage::stored_double);
 }

@@ -122,6 +122,8 @@ def test_a_failed_fit_names_its_cause_and_keeps_the_earlier_model(greedy, table,
 
 def test_an_input_is_never_overwritten(greedy, table):
     assert "overwrite the input" in greedy.error("fit", "data.npy", "-o", "./data.npy", code=2)
+    with Path("data.npy").open() as data:
+        assert "overwrite the input" in greedy.run("fit", "-", "-o", "data.npy", stdin=data).stderr
     np.testing.assert_array_equal(np.load("data.npy"), table)
 
 

@@ -49,6 +49,31 @@ TEST_F(Algebra, Sweep) {
   }
 }
 
+TEST_F(Algebra, SweepBothWays) {
+  using Steps = Eigen::MatrixX<std::uint16_t>;
+  for (const auto& [rows, columns, offset] :
+       {std::array<Index, 3>{1, 1, 0}, {67, 13, 1}, {536, 269, 0}, {2400, 9, 0}}) {
+    const Steps steps =
+        (random_matrix(rows + offset, columns, 1).cwiseAbs().cwiseMin(1) * 65535).cast<std::uint16_t>();
+    const Buffer<std::uint16_t> room(backend_, steps.size());
+    backend_.upload(steps.data(), Elements(room).data, steps.size() * kSizeOf<std::uint16_t>);
+    const Matrix<std::uint16_t> stored(Elements(room).data + offset, rows, columns, steps.rows());
+    const VectorXd v = random_matrix(rows, 1, 2);
+    const VectorXd w = random_matrix(columns, 1, 3);
+    const Buffer<double> column_sums(backend_, columns);
+    const Buffer<double> row_sums(backend_, rows);
+    backend_.sweep_both_ways({stored, put(v), put(w), column_sums, row_sums});
+
+    const MatrixXd a = steps.bottomRows(rows).cast<double>();
+    const auto within_bound = [](const MatrixXd& sums, const MatrixXd& terms, const VectorXd& weights) {
+      const VectorXd bound = (kLongestSingleSum + 2) * 0x1p-24 * terms * weights.cwiseAbs();
+      return ((sums - terms * weights).array().abs() <= bound.array()).all();
+    };
+    EXPECT_TRUE(within_bound(get(column_sums), a.transpose(), v));
+    EXPECT_TRUE(within_bound(get(row_sums), a, w));
+  }
+}
+
 TEST_F(Algebra, SquaredColumnNorms) {
   for (const auto& [rows, columns] : {std::pair{1, 1}, {37, 11}, {4101, 43}}) {
     const MatrixXd a = random_matrix(rows, columns, 8);

@@ -28,7 +28,8 @@ class Fit : public Conformance {
 };
 
 TEST_F(Fit, EveryStorageChoosesTheReferencesAtoms) {
-  for (const Storage storage : {Storage::stored_double, Storage::stored_single, Storage::recomputed}) {
+  for (const Storage storage :
+       {Storage::stored_double, Storage::stored_single, Storage::stored_half, Storage::recomputed}) {
     options_.storage = storage;
     expect_same_as_reference(options_);
   }

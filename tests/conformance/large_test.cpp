@@ -40,7 +40,7 @@ TEST_F(Large, ScreeningChoosesTheAtomsOfDoubleSweepsWithoutMakingThem) {
   Rpsgla options{.kernel = gaussian(2), .max_iterations = 25, .storage = Storage::stored_double};
   const Summary exact = fit(context_, view(x), view(y), options).summary;
   EXPECT_EQ(exact.double_sweeps, 25);
-  for (const Storage storage : {Storage::stored_single, Storage::recomputed}) {
+  for (const Storage storage : {Storage::stored_single, Storage::stored_half, Storage::recomputed}) {
     options.storage = storage;
     const Summary screened = fit(context_, view(x), view(y), options).summary;
     EXPECT_EQ(screened.center_indices, exact.center_indices);

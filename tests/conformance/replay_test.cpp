@@ -124,6 +124,8 @@ INSTANTIATE_TEST_SUITE_P(
         Scenario{"many_features",
                  Rpsgla{.kernel = gaussian(0.1), .atoms_per_step = 7, .storage = Storage::stored_single}, 140,
                  11, 0, 6},
+        Scenario{"half", Rpsgla{.kernel = matern32(2), .atoms_per_step = 6, .storage = Storage::stored_half},
+                 150, 3, 0, 6},
         Scenario{"weak",
                  Rpsgla{.kernel = gaussian(1),
                         .atoms_per_step = 4,

@@ -34,6 +34,13 @@ TEST_F(Top, AscendingScoresAllPassTheThreshold) {
   for (const Index count : {3, 255, 256, 1000}) check(VectorXd::LinSpaced(3300, 0, 1), count);
 }
 
+TEST_F(Top, ManyOfMany) {
+  const VectorXd scores = random_matrix(3000, 1, 1);
+  check(scores, 600);
+  // A sample of every 19th sees only these, and expects far too much of the others.
+  check(VectorXd::NullaryExpr(3000, [&](Index i) { return scores[i] + (i % 19 == 0 ? 5 : 0); }), 600);
+}
+
 TEST_F(Top, TiesGoToTheLowestIndex) {
   const VectorXd few_values = (random_matrix(2500, 1, 1) * 2).array().round();  // With zeros of both signs.
   check(few_values, 40);

@@ -31,6 +31,7 @@ def test_a_loaded_model_encodes_a_frame_as_the_command_does(greedy, table):
     model, expected = greedy_cuda.load("model"), greedy.predict("model", "mixed.csv")
     np.testing.assert_array_equal(model.predict(frame), expected)
     assert model.predict_one(frame.iloc[1].to_dict()) == pytest.approx(expected[1])
+    assert model.predict_one({**frame.iloc[0], "a": "Null"}) == pytest.approx(expected[0])
     with pytest.warns(UserWarning, match="'side' is missing or new in 200 rows"):
         model.predict(frame.assign(side="left"))
 

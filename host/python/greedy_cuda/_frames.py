@@ -42,8 +42,12 @@ class Recipe:
 
     def _numbers(self, cells: Any, fill: float) -> Floats:
         markers = {_meaning(marker) for marker in (*self.missing_markers, "", "?", "None", "<NA>")}
+        words = {"na", "n/a", "#n/a", "null"}
         if cells.dtype.kind not in "biuf":
-            cells = [np.nan if _meaning(cell) in markers else cell for cell in cells]
+            cells = [
+                np.nan if _meaning(cell) in markers or str(cell).strip().lower() in words else cell
+                for cell in cells
+            ]
         numbers = np.array(cells, float)
         is_marked = np.isin(numbers, [marker for marker in markers if isinstance(marker, float)])
         return np.where(np.isnan(numbers) | is_marked, fill, numbers)
