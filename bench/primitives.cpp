@@ -5,6 +5,7 @@
 
 #include "bench/harness.hpp"
 #include "kernel/embedding.hpp"
+#include "pursuit/kernel_triangle.hpp"
 #include "pursuit/subspace.hpp"
 
 namespace greedy::bench {
@@ -56,6 +57,15 @@ void sweep(Run& run, Index rows) {
   run.rate("bytes", times(rows, rows) * sizeof(T));
 }
 
+void triangle(Run& run, Index rows) {
+  const Cloud<float> cloud(run, rows, 8);
+  KernelTriangle matrix(run.backend, {cloud.form, cloud.points, cloud.points});
+  const Buffer<double> v = run.random(rows);
+  const Buffer<double> out(run.backend, rows);
+  run.time([&] { matrix.multiply(v, out); });
+  run.rate("bytes", KernelTriangle::bytes(rows));
+}
+
 void top(Run& run, Index size, Index count) {
   const Buffer<double> scores = run.random(size);
   const Buffer<Index> indices(run.backend, count);
@@ -91,7 +101,8 @@ void add_in_precision(Device device, const char* precision) {
     for (const Index features : {3, 8, 32, 128}) add_product(large, features, symmetric, false);
     add_product(large, 8, symmetric, true);
     if (device != Device::cuda) continue;
-    add_product(large, 512, symmetric, false);
+    // The tensor cores take over within this range.
+    for (const Index features : {48, 63, 64, 96, 512}) add_product(large, features, symmetric, false);
     for (const Index rows : {16'384, 1'000'000}) {
       for (const Index features : {3, 8}) add_product(rows, features, symmetric, false);
     }
@@ -108,6 +119,9 @@ void add_in_precision(Device device, const char* precision) {
 void add_primitives(Device device) {
   add_in_precision<float>(device, "single");
   add_in_precision<double>(device, "double");
+  for (const Index rows : sizes_for(device, {1000}, {16'384}, {16'384, 100'000})) {
+    add(device, fmt::format("sweep/half/m:{}", rows), [=](Run& run) { triangle(run, rows); });
+  }
   for (const Index rows : sizes_for(device, {16'384}, {16'384, 1'000'000}, {16'384, 1'000'000})) {
     for (const Index count : {kAtomsPerStep, 4 * kAtomsPerStep}) {
       add(device, fmt::format("top/n:{}/s:{}", rows, count), [=](Run& run) { top(run, rows, count); });

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cfloat>
 #include <cmath>
 
@@ -23,6 +25,23 @@ void check_memory(Backend& backend, View view, std::string_view name) {
   if (!backend.can_access(view.data)) {
     throw DataError(fmt::format("{} is marked as device memory, but is not on the context's GPU", name));
   }
+}
+
+/// The same entries, in the shapes that are quickest to search. A GPU takes rows side by side, and a CPU each
+/// along its length.
+std::array<View, 2> quick_cut(View view) {
+  constexpr Index kRun = 256;
+  if (view.memory == Memory::device) return {view.columns > view.rows ? view.transposed() : view};
+  if (view.row_stride == 1 && view.rows > 1) view = view.transposed();
+  const Index size = view.rows * view.columns;
+  if (size < kRun || view.column_stride != 1 || (view.rows > 1 && view.row_stride != view.columns))
+    return {view};
+  View flat = view;
+  flat.rows = 1;
+  flat.columns = size;
+  view.rows = size / kRun;
+  view.columns = view.row_stride = kRun;
+  return {view, flat.column_range(size - kRun, kRun)};
 }
 
 }  // namespace
@@ -127,14 +146,11 @@ void check_values(Backend& backend, View view, std::string_view name, double lim
     return values.memory == backend.traits().memory ? backend.reduce(values.rows, find)
                                                     : reduce_serially(0, values.rows, find);
   };
-  // A GPU searches rows side by side, and a CPU each along its length. The transpose may suit them better.
-  const bool by_columns =
-      view.memory == Memory::device ? view.columns > view.rows : view.row_stride == 1 && view.columns >= 32;
-  if (by_columns && search(view.transposed()).largest == 0) return;
-  const Tally found = search(view);
-  if (found.largest == 0) return;
+  if (std::ranges::all_of(quick_cut(view),
+                          [&](View part) { return part.rows == 0 || search(part).largest == 0; }))
+    return;
 
-  const Index position = view.rows * view.columns - static_cast<Index>(found.largest);
+  const Index position = view.rows * view.columns - static_cast<Index>(search(view).largest);
   const Index row = position / view.columns;
   const Index column = position % view.columns;
   double value = 0;

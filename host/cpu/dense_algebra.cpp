@@ -61,10 +61,6 @@ void call_blas(const Product<T>& product) {
   };
   if constexpr (std::is_same_v<T, float>) {
     gemm(sgemm_);
-  } else if (transpose == Transpose::no && transpose_b == Transpose::yes && product.depth() == 1 &&
-             beta == 1) {
-    dger_(Int(out_matrix.rows()), Int(out_matrix.columns()), &alpha, a.data, Int(1), b.data, Int(1), out.data,
-          Int(out.stride));
   } else if (out_matrix.columns() > 1 || transpose_b == Transpose::yes) {
     gemm(dgemm_);
   } else {

@@ -15,8 +15,6 @@ void dgemm_(const char* transpose_a, const char* transpose_b, const int* m, cons
 void dgemv_(const char* transpose, const int* m, const int* n, const double* alpha, const double* a,
             const int* lda, const double* x, const int* x_step, const double* beta, double* y,
             const int* y_step, std::size_t = 1);
-void dger_(const int* m, const int* n, const double* alpha, const double* x, const int* x_step,
-           const double* y, const int* y_step, double* a, const int* lda);
 void dgesvd_(const char* left_job, const char* right_job, const int* m, const int* n, double* a,
              const int* lda, double* values, double* u, const int* ldu, double* vt, const int* ldvt,
              double* work, const int* work_size, int* info, std::size_t = 1, std::size_t = 1);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "online/covariance.hpp"
 #include "online/learner.hpp"
 #include "online/sketch.hpp"
 
@@ -17,14 +18,15 @@ class FtlLearner final : public Learner {
         drifts_(settings.drift ? std::vector{*settings.drift} : std::vector(std::from_range, kDrifts)),
         // Longer blocks make better matrix products, but a block's rounds cost its length cubed.
         block_(std::clamp<Index>(round_up(settings.size() / 8, 16), 16, 128)),
-        covariances_(zeros(backend, settings.size(), settings.size() * experts())),
+        matrices_(zeros(backend, settings.size(), settings.size() * experts())),
         gains_(backend, settings.size(), block_),
-        whitened_gains_(backend, settings.size(), block_),
         gram_(backend, block_, block_),
         inverse_(zeros(backend, block_, block_)),
         scratch_(backend, block_, settings.outputs + 1) {
     for (Index expert = 0; expert < experts(); ++expert) {
-      backend.for_each(settings.size(), 1, maps::AddToDiagonal{1 / settings.ridge, covariance(expert)});
+      covariances_
+          .emplace_back(backend, matrices_.column_range(expert * settings.size(), settings.size()), block_)
+          .add_to_diagonal(1 / settings.ridge);
     }
     if (experts() == 1) return;
     expert_weights_ = zeros(backend, settings.size(), settings.outputs * experts());
@@ -48,7 +50,8 @@ class FtlLearner final : public Learner {
 
   void transfer(StateTransfer& state) override {
     Learner::transfer(state);
-    state.field("covariances", backend_, covariances_);
+    for (Covariance& covariance : covariances_) covariance.settle();
+    state.field("covariances", backend_, matrices_);
     state.field("expert_weights", backend_, expert_weights_);
     state.field("expert_losses", backend_, losses_);
   }
@@ -57,39 +60,34 @@ class FtlLearner final : public Learner {
   static constexpr std::array<double, routines::MixExperts::kExperts> kDrifts{0, 1e-3, 0.1};
 
   [[nodiscard]] Index experts() const { return std::ssize(drifts_); }
-  [[nodiscard]] Matrix<double> covariance(Index expert) const {
-    return covariances_.column_range(expert * covariances_.rows(), covariances_.rows());
-  }
 
   void follow(const Batch& batch, Index expert, Matrix<double> weights) {
     for (Index first = 0; first < batch.rows(); first += block_) {
       learn_block(batch.part(first, std::min(block_, batch.rows() - first)), drifts_[expert],
-                  covariance(expert), weights);
+                  covariances_[expert], weights);
     }
   }
 
   // U = P Phi;  R'R = I + U'Phi;  the rounds;  Z = U R^-1;  P -= Z Z'.
-  void learn_block(const Batch& block, double drift, Matrix<double> covariance, Matrix<double> weights) {
+  void learn_block(const Batch& block, double drift, Covariance& covariance, Matrix<double> weights) {
     const Index rows = block.rows();
     const Matrix<double> gains = gains_.column_range(0, rows);
-    const Matrix<double> whitened = whitened_gains_.column_range(0, rows);
-    backend_.multiply(Product<double>{covariance, block.features, gains});
+    covariance.multiply(block.features, gains);
     if (drift > 0) {
       backend_.for_each(gains.rows(), rows, maps::AddDrift{block.features, drift, gains});
-      backend_.for_each(gains.rows(), 1, maps::AddToDiagonal{static_cast<double>(rows) * drift, covariance});
+      covariance.add_to_diagonal(static_cast<double>(rows) * drift);
     }
     backend_.multiply(Product<double>{gains, block.features, gram_.corner(rows), Transpose::yes});
     backend_.run(
         routines::LeastSquares{block.with(weights), 0, 0, 1, nullptr, gram_, gains, inverse_, scratch_});
-    backend_.multiply(Product<double>{gains, inverse_.corner(rows), whitened});
-    backend_.multiply(Product<double>{whitened, whitened, covariance, Transpose::no, -1, 1, Transpose::yes});
+    backend_.multiply(Product<double>{gains, inverse_.corner(rows), covariance.subtract_outer(rows)});
   }
 
   std::vector<double> drifts_;
   Index block_;
-  Buffer<double> covariances_;
+  Buffer<double> matrices_;
+  std::vector<Covariance> covariances_;
   Buffer<double> gains_;
-  Buffer<double> whitened_gains_;
   Buffer<double> gram_;
   Buffer<double> inverse_;
   Buffer<double> scratch_;

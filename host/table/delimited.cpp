@@ -40,7 +40,7 @@ class DelimitedParser final : public LineParser {
   /// first share that has trouble on, the text is left for `parse`, which knows the line numbers and whether
   /// a quote is open.
   Index parse_many(std::string_view& text, Index lines_before) override {
-    constexpr Index kLeastShare = 64 << 10;
+    constexpr Index kLeastShare = 128 << 10;
     const Index shares = std::ssize(text) / kLeastShare;
     if (shares < 2 || splitter_.is_open()) return 0;
     Layout body = layout_;

@@ -88,7 +88,7 @@ Table TableStream::read_all() {
     read(/*to_the_end=*/false);
     if (parser_)
       parser_->expect(1.1 * static_cast<double>(status.st_size) / static_cast<double>(bytes_read_));
-    chunk_.resize(std::min<std::size_t>(status.st_size, 2 * omp_get_max_threads() * chunk_.size()));
+    chunk_.resize(std::min<std::size_t>(status.st_size, 4 * omp_get_max_threads() * chunk_.size()));
   }
   read(/*to_the_end=*/true);
   if (!error_.empty()) throw FileError(error_);
