@@ -86,13 +86,13 @@ std::vector<Index> top_indices(Context& context, View scores, Index count) {
 
   const Buffer<Index> indices(backend, count);
   const Buffer<double> values(backend, count);
+  const bool is_ready =
+      scores.memory == backend.traits().memory && scores.scalar == Scalar::float64 && scores.row_stride == 1;
+  const Buffer<double> room(backend, is_ready ? 0 : scores.rows);
   check_values(backend, scores, "scores", HUGE_VAL);
-  if (scores.memory == backend.traits().memory && scores.scalar == Scalar::float64 &&
-      scores.row_stride == 1) {
-    backend.top({static_cast<const double*>(scores.data), scores.rows, 1, scores.rows}, indices, values);
-  } else {
-    backend.top(import_view(backend, scores), indices, values);
-  }
+  if (!is_ready) copy(backend, scores, view_of(backend, room));
+  const double* ready = is_ready ? static_cast<const double*>(scores.data) : Elements(room).data;
+  backend.top({ready, scores.rows, 1, scores.rows}, indices, values);
   return download(backend, indices);
 }
 

@@ -69,6 +69,15 @@ void call_blas(const Product<T>& product) {
   }
 }
 
+/// Before workers narrow the sizes, since they must not throw.
+template <class T>
+void check_strides(const Product<T>& product) {
+  static_cast<void>(
+      Int(std::max({Elements(product.a).stride, Elements(product.b).stride, Elements(product.out).stride})));
+}
+
+constexpr Index kLargestThinDepth = 128;
+
 }  // namespace
 
 // BLAS divides the output among its threads, but a Gram matrix of tall columns has too little of it.
@@ -91,23 +100,37 @@ void DenseAlgebra::sum_over_rows(int workers, Index depth, T beta, Matrix<T> out
   }
 }
 
+// OpenBLAS's own threads would allocate, which a learner's single rows must not.
+template <class T>
+void DenseAlgebra::add_outer_products(const Product<T>& product) {
+  const Index rows = product.out.rows();
+  const Index columns = product.out.columns();
+  check_strides(product);
+  const BlasThreads one_each(threads_, 0);
+  const int workers = threads_.workers_for(volume(rows, columns, product.depth() + 3) / 4, columns / 16);
+  Threads::split(workers, columns, 8, [&](int, Index first, Index end) {
+    Product<T> share = product;
+    share.b = product.b.row_range(first, end - first);
+    share.out = product.out.column_range(first, end - first);
+    if (share.depth() > 1 || share.beta != 0) return call_blas(share);
+    // BLAS would clear the output first, and then read it back.
+    const T* a = Elements(share.a).data;
+    for (Index j = 0; j < end - first; ++j) {
+      const T factor = share.alpha * Elements(share.b)[j];
+      std::transform(a, a + rows, &Elements(share.out)(0, j), [=](T value) { return factor * value; });
+    }
+  });
+}
+
 template <class T>
 void DenseAlgebra::multiply(const Product<T>& product) {
   const Index rows = product.out.rows();
   const Index columns = product.out.columns();
   const Index depth = product.depth();
   const double work = volume(rows, columns, depth);
-  if (depth == 1 && product.beta == 0 && product.transpose_a == Transpose::no &&
-      product.transpose_b == Transpose::yes) {
-    // BLAS would clear the output of an outer product first, and then read it back.
-    return Threads::split(threads_.workers_for(work, columns), columns, 1, [&](int, Index first, Index end) {
-      for (Index j = first; j < end; ++j) {
-        const T factor = product.alpha * Elements(product.b)[j];
-        const T* a = Elements(product.a).data;
-        std::transform(a, a + rows, &Elements(product.out)(0, j), [=](T value) { return factor * value; });
-      }
-    });
-  }
+  if (product.transpose_a == Transpose::no && product.transpose_b == Transpose::yes &&
+      depth <= kLargestThinDepth)
+    return add_outer_products(product);
   const bool tall = product.transpose_a == Transpose::yes && product.transpose_b == Transpose::no &&
                     depth >= 16 * std::max(rows, columns);
   const int workers = tall ? threads_.workers_for(work / 4, depth / 64) : 1;
@@ -116,8 +139,7 @@ void DenseAlgebra::multiply(const Product<T>& product) {
     return call_blas(product);
   }
 
-  // Sizes are narrowed here first, since workers must not throw.
-  static_cast<void>(Int(std::max(Elements(product.a).stride, Elements(product.b).stride)));
+  check_strides(product);
   sum_over_rows(workers, depth, product.beta, product.out, /*upper_only=*/false,
                 [&](Index first, Index count, Matrix<T> partial) {
                   call_blas<T>({product.a.row_range(first, count), product.b.row_range(first, count), partial,

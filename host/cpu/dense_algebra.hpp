@@ -25,6 +25,9 @@ class DenseAlgebra {
   static std::string library();
 
  private:
+  template <class T>
+  void add_outer_products(const Product<T>& product);
+
   /// out = beta out + the sum of what body(first, count, partial) writes for each worker's share of `depth`
   /// rows.
   template <class T, class Body>

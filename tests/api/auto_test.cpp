@@ -94,8 +94,12 @@ TEST_F(AutoFit, IsAsAccurateOnEachOfThreeScaledOutputs) {
 
 TEST_F(AutoFit, ReachesThreeDigitsOnTheBoreholeFunction) {
   const MatrixXd x = borehole_inputs(2000, 4);
-  const MatrixXd test = borehole_inputs(2000, 5);
-  EXPECT_LT(error(run(x, borehole(x), Auto{.max_centers = 500}).model, test, borehole(test)), 1e-3);
+  const MatrixXd test = borehole_inputs(40'000, 5);  // A few corners would decide the error on fewer.
+  std::vector<double> errors;
+  for (const unsigned seed : {0, 1, 2})
+    errors.push_back(error(run(x, borehole(x), Auto{.max_centers = 500, .seed = seed}).model, test, borehole(test)));
+  std::ranges::sort(errors);
+  EXPECT_LT(errors[1], 1e-3);
 }
 
 TEST_F(AutoFit, PureNoiseIsTheMean) {

@@ -23,10 +23,10 @@ def test_atoms_and_coefficients_match_numpy(greedy, table, device, method, atoms
     settings = f"--gamma 8 --max-iterations 15 --no-intercept --atoms-per-step {atoms} --device {device}"
     greedy.json("fit", "data.npy", "-o", "model", "--method", method, *settings.split())
 
-    order, coefficients = learn(gaussian(x, x, 8), y, 15, atoms, orthogonal=method == "osgla")
+    order, coefficients = learn(gaussian(x, x, 8), y[:, None], 15, atoms, orthogonal=method == "osgla")
     saved = load_file("model")
     np.testing.assert_array_equal(saved["centers"], x[order])
-    np.testing.assert_allclose(saved["coefficients"][:, 0], coefficients, rtol=0, atol=1e-10)
+    np.testing.assert_allclose(saved["coefficients"], coefficients, rtol=0, atol=1e-10)
 
 
 def test_fit_reports_what_predict_then_gives(greedy, table):

@@ -57,7 +57,7 @@ TEST_F(Algebra, SweepBothWays) {
         (random_matrix(rows + offset, columns, 1).cwiseAbs().cwiseMin(1) * 65535).cast<std::uint16_t>();
     const Buffer<std::uint16_t> room(backend_, steps.size());
     backend_.upload(steps.data(), Elements(room).data, steps.size() * kSizeOf<std::uint16_t>);
-    const Matrix<std::uint16_t> stored(Elements(room).data + offset, rows, columns, steps.rows());
+    const Matrix<std::uint16_t> stored{Elements(room).data + offset, rows, columns, steps.rows()};
     const VectorXd v = random_matrix(rows, 1, 2);
     const VectorXd w = random_matrix(columns, 1, 3);
     const Buffer<double> column_sums(backend_, columns);
