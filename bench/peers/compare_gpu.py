@@ -57,6 +57,7 @@ class Comparison:
             from pykeops.torch import LazyTensor
 
             peers["KeOps"] = lambda: (-gamma * LazyTensor(x[:, None]).sqdist(LazyTensor(z[None]))).exp() @ v
+            peers["KeOps"]()  # Compiles the formula.
         name = f"kernel_product, single, {rows} x {rows}, d = {features}{', symmetric' if symmetric else ''}"
         out = torch.empty_like(v)
         self.results.race(

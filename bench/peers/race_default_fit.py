@@ -127,7 +127,7 @@ def race_to_error(arena: Arena, shape: tuple[int, int, int], loss: str = "square
     if loss == "huber":
         split.y[::20] += np.random.default_rng(0).normal(0, 20, len(split.y[::20]))
     if loss == "logistic":
-        split = replace(split, y=1.0 * (split.y > 0), test_y=1.0 * (split.test_y > 0))
+        split = replace(split, y=np.heaviside(split.y, 0), test_y=np.heaviside(split.test_y, 0))
 
     def error(predict: Predictor) -> float:
         values = predict(split.test_x)

@@ -133,7 +133,7 @@ def race_model(arena: Arena, rows: int, features: int, outputs: int, count: int)
     )
 
     def numpy_refit() -> Work:
-        gram, moments = 0.1 * gaussian(centers, centers, gamma), 0
+        gram, moments = 0.1 * gaussian(centers, centers, gamma), np.zeros_like(coefficients)
         for block in blocks:
             values = gaussian(x[block], centers, gamma)
             gram, moments = gram + values.T @ values, moments + values.T @ y[block]

@@ -23,7 +23,9 @@ def race_learner(
     """Each side's outcome is its mean loss after the landmarks."""
     split = generate(rows, features)
     x, y, out = split.x, split.y, arena.scratch / "out"
-    settings = plain_settings(method, budget, features) | ({"sketch_size": size} if size else {})
+    settings: dict[str, Any] = plain_settings(method, budget, features) | (
+        {"sketch_size": size} if size else {}
+    )
     table, options = arena.table(x, y), {"size": size} if size else {}
 
     def by_command() -> None:

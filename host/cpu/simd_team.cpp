@@ -101,21 +101,24 @@ struct SimdTeam {
       access.store(beta == 0 ? sum : hn::MulAdd(access.load(out + i), hn::Set(Tag{}, beta), sum), out + i);
     };
     // Several sums at a time hide the latency of each.
-    constexpr Index kVectors = 8;
     Index first = 0;
-    for (; first + kVectors * kLanes <= rows; first += kVectors * kLanes) {
-      Value sums[kVectors];
-      for (Value& sum : sums) sum = hn::Zero(Tag{});
-      for (Index j = 0; j < columns; ++j) {
-        const double* column = &a(first, j);
-        const Value factor = hn::Set(Tag{}, x[j]);
+    const auto in_runs_of = [&]<Index kVectors>(std::integral_constant<Index, kVectors>) HWY_ATTR {
+      for (; first + kVectors * kLanes <= rows; first += kVectors * kLanes) {
+        Value sums[kVectors];
+        for (Value& sum : sums) sum = hn::Zero(Tag{});
+        for (Index j = 0; j < columns; ++j) {
+          const double* column = &a(first, j);
+          const Value factor = hn::Set(Tag{}, x[j]);
 #pragma GCC unroll 8
-        for (Index v = 0; v < kVectors; ++v)
-          sums[v] = hn::MulAdd(Whole::load(column + v * kLanes), factor, sums[v]);
+          for (Index v = 0; v < kVectors; ++v)
+            sums[v] = hn::MulAdd(Whole::load(column + v * kLanes), factor, sums[v]);
+        }
+#pragma GCC unroll 8
+        for (Index v = 0; v < kVectors; ++v) finish(sums[v], first + v * kLanes, Whole{});
       }
-#pragma GCC unroll 8
-      for (Index v = 0; v < kVectors; ++v) finish(sums[v], first + v * kLanes, Whole{});
-    }
+    };
+    in_runs_of(std::integral_constant<Index, 8>{});
+    in_runs_of(std::integral_constant<Index, 3>{});
     for_each_vector(rows - first, [&](Index offset, auto access) HWY_ATTR {
       const Index i = first + offset;
       Value even = hn::Zero(Tag{});
@@ -133,6 +136,7 @@ struct SimdTeam {
   static void add_outer(Index size, const double* x, Elements<double> a) {
     for_each_vector(size, [&](Index i, auto access) HWY_ATTR {
       const Value part = access.load(x + i);
+#pragma GCC unroll 4
       for (Index j = 0; j < size; ++j) {
         access.store(hn::MulAdd(part, hn::Set(Tag{}, x[j]), access.load(&a(i, j))), &a(i, j));
       }
