@@ -9,11 +9,12 @@ namespace greedy {
 /// Takes whole lines from the front of some text. LF, CR and CRLF each end one.
 class LineCutter {
  public:
-  explicit LineCutter(std::string_view text) : rest_(text), has_returns_(text.contains('\r')) {}
+  /// Searching all of the text for a CR first makes each line quicker, unless only `a_few` are wanted.
+  explicit LineCutter(std::string_view text, bool a_few = false) : rest_(text), may_have_returns_(a_few || text.contains('\r')) {}
 
   std::optional<std::string_view> next() {
     const std::size_t end =
-        has_returns_ ? std::ranges::find_if(rest_, kIsEnd) - rest_.begin() : rest_.find('\n');
+        may_have_returns_ ? std::ranges::find_if(rest_, kIsEnd) - rest_.begin() : rest_.find('\n');
     if (end >= rest_.size()) return std::nullopt;
     const std::string_view line = rest_.substr(0, end);
     rest_.remove_prefix(end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1));
@@ -26,7 +27,7 @@ class LineCutter {
   static constexpr auto kIsEnd = [](char c) { return c == '\n' || c == '\r'; };
 
   std::string_view rest_;
-  bool has_returns_;
+  bool may_have_returns_;
 };
 
 }  // namespace greedy

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <iterator>
-
 #include "table/fields.hpp"
+#include "table/shares.hpp"
 
 namespace greedy {
 
@@ -22,11 +21,17 @@ std::string prediction_header(const TableSchema& schema, Index outputs, const ch
 }
 
 std::string prediction_lines(std::span<const double> predictions, Index outputs) {
-  fmt::memory_buffer text;
-  for (; !predictions.empty(); predictions = predictions.subspan(outputs)) {
-    fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(predictions.first(outputs), ","));
-  }
-  return fmt::to_string(text);
+  const auto format_rows = [&](Index first, Index end) {
+    fmt::memory_buffer text;
+    for (Index i = first * outputs; i < end * outputs; ++i) {
+      fmt::format_to(fmt::appender(text), "{}", predictions[i]);
+      text.push_back((i + 1) % outputs == 0 ? '\n' : ',');
+    }
+    return fmt::to_string(text);
+  };
+  std::string lines;
+  for (const std::string& share : in_shares(std::ssize(predictions) / outputs, predictions.size(), format_rows)) lines += share;
+  return lines;
 }
 
 }  // namespace greedy

@@ -32,7 +32,7 @@ ssize_t TableStream::fill_chunk(int file) {
   const auto read_share = [&](Index first, Index end) {
     return pread(file, &chunk_[first], end - first, position + first);
   };
-  if (position > 0 && std::ranges::fold_left(in_shares(size, size, read_share), 0, std::plus{}) == size) {
+  if (position >= 0 && position + size <= known_size_ && std::ranges::fold_left(in_shares(size, size, read_share), 0, std::plus{}) == size) {
     lseek(file, size, SEEK_CUR);
     return size;
   }
@@ -88,6 +88,7 @@ Table TableStream::read_all() {
     read(/*to_the_end=*/false);
     if (parser_)
       parser_->expect(1.1 * static_cast<double>(status.st_size) / static_cast<double>(bytes_read_));
+    known_size_ = status.st_size;
     chunk_.resize(std::min<std::size_t>(status.st_size, 4 * omp_get_max_threads() * chunk_.size()));
   }
   read(/*to_the_end=*/true);

@@ -29,7 +29,7 @@ class TableStream {
  private:
   /// Until the input ends or fails or, unless `to_the_end`, has rows to give.
   void read(bool to_the_end);
-  /// As `read` does, but with all threads in the middle of a regular file.
+  /// As `read` does, but with all threads within `known_size_`.
   ssize_t fill_chunk(int file);
   /// Returns false at the end of the input.
   bool parse_more();
@@ -44,6 +44,7 @@ class TableStream {
   Bulk<char> chunk_;
   std::string error_;
   Index bytes_read_ = 0;
+  Index known_size_ = 0;  ///< Of a large file that is read whole.
   bool ended_ = false;
 };
 

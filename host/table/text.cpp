@@ -40,7 +40,7 @@ class TextParser final : public TableParser {
 
  private:
   void take_lines(std::string_view& bytes, bool until_parser) {
-    LineCutter cutter(bytes);
+    LineCutter cutter(bytes, /*a_few=*/until_parser);
     while (const std::optional<std::string_view> line = cutter.next()) {
       take_line(partial_.empty() ? *line : partial_.append(*line));
       partial_.clear();
