@@ -10,7 +10,8 @@ namespace greedy {
 class LineCutter {
  public:
   /// Searching all of the text for a CR first makes each line quicker, unless only `a_few` are wanted.
-  explicit LineCutter(std::string_view text, bool a_few = false) : rest_(text), may_have_returns_(a_few || text.contains('\r')) {}
+  explicit LineCutter(std::string_view text, bool a_few = false)
+      : rest_(text), may_have_returns_(a_few || text.contains('\r')) {}
 
   std::optional<std::string_view> next() {
     const std::size_t end =

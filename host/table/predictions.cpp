@@ -30,7 +30,9 @@ std::string prediction_lines(std::span<const double> predictions, Index outputs)
     return fmt::to_string(text);
   };
   std::string lines;
-  for (const std::string& share : in_shares(std::ssize(predictions) / outputs, predictions.size(), format_rows)) lines += share;
+  for (const std::string& share :
+       in_shares(std::ssize(predictions) / outputs, predictions.size(), format_rows))
+    lines += share;
   return lines;
 }
 

@@ -32,7 +32,8 @@ ssize_t TableStream::fill_chunk(int file) {
   const auto read_share = [&](Index first, Index end) {
     return pread(file, &chunk_[first], end - first, position + first);
   };
-  if (position >= 0 && position + size <= known_size_ && std::ranges::fold_left(in_shares(size, size, read_share), 0, std::plus{}) == size) {
+  if (position >= 0 && position + size <= known_size_ &&
+      std::ranges::fold_left(in_shares(size, size, read_share), 0, std::plus{}) == size) {
     lseek(file, size, SEEK_CUR);
     return size;
   }

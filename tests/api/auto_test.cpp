@@ -97,7 +97,8 @@ TEST_F(AutoFit, ReachesThreeDigitsOnTheBoreholeFunction) {
   const MatrixXd test = borehole_inputs(40'000, 5);  // A few corners would decide the error on fewer.
   std::vector<double> errors;
   for (const unsigned seed : {0, 1, 2})
-    errors.push_back(error(run(x, borehole(x), Auto{.max_centers = 500, .seed = seed}).model, test, borehole(test)));
+    errors.push_back(
+        error(run(x, borehole(x), Auto{.max_centers = 500, .seed = seed}).model, test, borehole(test)));
   std::ranges::sort(errors);
   EXPECT_LT(errors[1], 1e-3);
 }
