@@ -1,5 +1,6 @@
 #include "pursuit/kernel_pursuit.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -14,6 +15,14 @@ ProblemShape shape_of(const Problem& problem) {
   return {problem.training.rows(), problem.training.x.columns(), problem.training.outputs(),
           problem.given_centers ? std::optional(problem.given_centers->rows()) : std::nullopt,
           problem.validation ? problem.validation->rows() : 0};
+}
+
+/// A column's norm is at least its own row's root weight, and a very light row would let 16 bits' error swamp
+/// it.
+Screening lowest_screening(Backend& backend, const Sample& rows) {
+  const double least_norm = rows.weighted() ? std::ranges::min(download(backend, rows.root_weights)) : 1;
+  const double error = KernelTriangle::kError * std::sqrt(total_weight(backend, rows));
+  return error <= least_norm * kLargestScreeningError / 2 ? Screening::half : Screening::single;
 }
 
 std::unique_ptr<UpdateRule> make_rule(Backend& backend, Dictionary& dictionary, Index capacity, Index outputs,
@@ -39,7 +48,8 @@ KernelPursuit::KernelPursuit(Backend& backend, const Problem& problem, const Sca
       backend.traits().fast_single && bound.relative + bound.absolute <= kLargestScreeningError;
   const ProblemShape shape = shape_of(problem);
   form_ = embedding.form();
-  storage_ = choose_storage(backend, shape, settings, can_screen);
+  storage_ = choose_storage(backend, shape, settings,
+                            can_screen ? lowest_screening(backend, problem.training) : Screening::none);
 
   // Repeated centers stay in the matrix, which keeps it symmetric, but are never chosen.
   Buffer<double> usable = mark_distinct_rows(backend, centers);

@@ -51,9 +51,10 @@ double pass_bytes(const ProblemShape& shape, const Settings& settings) {
                                                      largest_pool(shape.atoms(), settings.atoms_per_step))));
   const double embedded =
       1.5 * buffer_bytes<double>(points + 4 * pool, shape.features + 1);  // And in single.
+  const Index for_loss = settings.options.loss == Loss::squared ? 0 : 4;
   const double vectors =
-      buffer_bytes<double>(shape.rows + shape.validation_rows + shape.atoms() + 2 * pool,
-                           (settings.options.loss == Loss::squared ? 0 : 4) + 6 * shape.outputs);
+      buffer_bytes<double>(shape.rows + shape.validation_rows, for_loss + 9 * shape.outputs) +
+      buffer_bytes<double>(shape.atoms() + 2 * pool, for_loss + 3 * shape.outputs);
   return embedded + vectors +
          (settings.orthogonal() ? OrthogonalRule::bytes(shape.rows, capacity, shape.outputs,
                                                         std::min(capacity, settings.atoms_per_step))
@@ -104,20 +105,21 @@ Index reserve_fit(const Backend& backend, ProblemShape shape, Settings& settings
   // A matrix that was asked for is refused now, and not after the pilots. Screening is the best case.
   const Index fewest = shape.rows - rows_to_hold_out(shape.rows);
   choose_storage(backend, {fewest, shape.features, shape.outputs, shape.given_centers, 0}, settings,
-                 /*can_screen=*/true);
+                 Screening::half);
   return shape.rows;
 }
 
 Storage choose_storage(const Backend& backend, const ProblemShape& shape, const Settings& settings,
-                       bool can_screen) {
+                       Screening screening) {
+  const bool can_screen = screening != Screening::none;
   const Storage wanted = settings.options.storage;
   if (settings.options.candidates || wanted == Storage::recomputed) return Storage::recomputed;
 
   // The most compact way that serves, and is not more so than the caller wants.
-  Storage stored =
-      !shape.given_centers && is_radial(settings.kernel.family) && wanted != Storage::stored_single
-          ? Storage::stored_half
-          : Storage::stored_single;
+  Storage stored = screening == Screening::half && !shape.given_centers &&
+                           is_radial(settings.kernel.family) && wanted != Storage::stored_single
+                       ? Storage::stored_half
+                       : Storage::stored_single;
   if (!can_screen || wanted == Storage::stored_double) stored = Storage::stored_double;
   const double others = pass_bytes(shape, settings);
   if (wanted != Storage::automatic) {

@@ -19,8 +19,11 @@ double least_fit_bytes(ProblemShape shape, Settings settings);
 /// choose centers on: all of them, or as many as fit if a refit will stream the rest.
 Index reserve_fit(const Backend& backend, ProblemShape shape, Settings& settings);
 
+/// The lowest precision in which scores can be estimated with a useful bound.
+enum class Screening { none, single, half };
+
 /// Stores the kernel matrix if it fits beside everything else, and is faster to read than to compute.
 Storage choose_storage(const Backend& backend, const ProblemShape& shape, const Settings& settings,
-                       bool can_screen);
+                       Screening screening);
 
 }  // namespace greedy

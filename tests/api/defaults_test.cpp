@@ -168,6 +168,15 @@ TEST_F(Defaults, StorageFollowsTheMemoryBudget) {
             Storage::stored_double);
 }
 
+TEST_F(Defaults, AVeryLightRowDoesNotEndScreening) {
+  x_ = random_matrix(1500, 3, 8);
+  x_.row(0).setConstant(3);
+  VectorXd weights = VectorXd::Ones(1500);
+  weights[0] = 1e-4;
+  const Rpsgla options{.kernel = gaussian(8), .max_iterations = 5, .weights = view(weights)};
+  EXPECT_EQ(fit(context_, view(x_), view(smooth_target(x_)), options).summary.double_sweeps, 0);
+}
+
 TEST_F(Defaults, OsglaLimitsItsCentersToTheBudget) {
   Context small({.memory_budget = 500 << 10});
   const auto [model, summary] = fit(small, view(x_), view(y_), Osgla{.kernel = gaussian(20)});
