@@ -5,7 +5,7 @@ greedy_layer(backend SOURCES backend.cpp host_backend.cpp transfer.cpp USES gree
 greedy_layer(reference SOURCES reference_backend.cpp USES greedy_backend PRIVATE Eigen3::Eigen)
 greedy_layer(cpu
   SOURCES cpu_backend.cpp dense_algebra.cpp kernel_engine.cpp point_model.cpp ranker.cpp simd.cpp
-          simd_team.cpp small_eigen.cpp
+          simd_team.cpp small_eigen.cpp small_product.cpp
   USES greedy_backend
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${GREEDY_LAPACK} ${CMAKE_DL_LIBS})
 set_target_properties(greedy_cpu PROPERTIES UNITY_BUILD OFF) # Highway includes a file once per instruction set.

@@ -4,11 +4,13 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "cpu/fortran.hpp"
 #include "cpu/simd.hpp"
+#include "cpu/small_product.hpp"
 #include "greedy/error.hpp"
 
 namespace greedy::cpu {
@@ -78,6 +80,30 @@ void check_strides(const Product<T>& product) {
 
 constexpr Index kLargestThinDepth = 128;
 
+/// Takes the product, and returns true, if it is too small to repay BLAS's preparations.
+bool multiply_if_small(const Product<double>& product) {
+  constexpr double kLargestVolume = 300'000;
+  constexpr Index kMostDots = 128;
+  const Index rows = product.out.rows();
+  const Index columns = product.out.columns();
+  if (volume(rows, columns, product.depth()) > kLargestVolume) return false;
+  const bool turns_a = product.transpose_a == Transpose::yes;
+  if (rows >= kLeastSmallProductRows && product.depth() <= kLargestSmallProductDepth &&
+      (!turns_a || columns >= 4)) {
+    multiply_small(product);
+    return true;
+  }
+  if (!turns_a || product.transpose_b == Transpose::yes || rows > kMostDots || columns > 8) return false;
+  std::array<double, kMostDots> dots;
+  for (Index j = 0; j < columns; ++j) {
+    dot_columns(product.a, &Elements(product.b)(0, j), dots.data());
+    double* out = &Elements(product.out)(0, j);
+    for (Index i = 0; i < rows; ++i)
+      out[i] = product.alpha * dots[i] + (product.beta == 0 ? 0 : product.beta * out[i]);
+  }
+  return true;
+}
+
 }  // namespace
 
 // BLAS divides the output among its threads, but a Gram matrix of tall columns has too little of it.
@@ -124,6 +150,9 @@ void DenseAlgebra::add_outer_products(const Product<T>& product) {
 
 template <class T>
 void DenseAlgebra::multiply(const Product<T>& product) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (multiply_if_small(product)) return;
+  }
   const Index rows = product.out.rows();
   const Index columns = product.out.columns();
   const Index depth = product.depth();

@@ -10,7 +10,7 @@ namespace greedy::cpu {
 /// `Backend::top`. A sample suggests a threshold, so that one pass leaves each thread little to sort.
 class Ranker {
  public:
-  explicit Ranker(Threads threads) : threads_(threads), shares_(threads.count()) {}
+  explicit Ranker(Threads threads) : threads_(threads), shares_(threads.count()), spares_(threads.count()) {}
 
   void top(Vector<const double> scores, Vector<Index> indices, Vector<double> values);
 
@@ -24,6 +24,8 @@ class Ranker {
     }
   };
 
+  /// A radix sort, which has no branch to mispredict.
+  static void sort_stably(std::vector<Ranked>& entries, std::vector<Ranked>& spare);
   /// One that `count` scores almost surely exceed, or NaN, which lets all pass.
   double guess_threshold(const double* scores, Index size, Index count);
   /// The best `count` scores above the threshold, or all of them, and perhaps more; in order.
@@ -31,6 +33,7 @@ class Ranker {
 
   Threads threads_;
   std::vector<std::vector<Ranked>> shares_;
+  std::vector<std::vector<Ranked>> spares_;
   std::vector<double> sample_;
 };
 

@@ -10,6 +10,7 @@
 #include "table/fields.hpp"
 #include "table/layout.hpp"
 #include "table/lines.hpp"
+#include "table/short_number.hpp"
 
 namespace greedy {
 namespace {
@@ -111,13 +112,17 @@ class DelimitedParser final : public LineParser {
     if (table_.columns == 0 || (decimal == Decimal::comma && separator == ',')) return false;
     if (!layout_.decimal && line.contains('.')) return false;
     table_.values.resize(values_before + table_.columns);
+    padded_.resize(std::max(padded_.size(), line.size() + DigitRun::kBytes));
+    std::fill_n(std::ranges::copy(line, padded_.data()).out, DigitRun::kBytes, '\0');
+    line = {padded_.data(), line.size()};
     const double* const last = &table_.values.back();
     bool has_number = false;
     for (double* cell = &table_.values[values_before];; ++cell, line.remove_prefix(1)) {
       std::string_view rest = line;
-      const double number = take_number(rest, decimal);
-      if (!std::isnan(number) && (rest.empty() || rest[0] == separator)) {
-        *cell = number;
+      const auto fills_cell = [&] { return !std::isnan(*cell) && (rest.empty() || rest[0] == separator); };
+      *cell = take_short_number(rest, decimal == Decimal::point ? '.' : ',');
+      if (!fills_cell()) *cell = take_number(rest = line, decimal);
+      if (fills_cell()) {
         has_number = true;
         line = rest;
       } else {
@@ -213,6 +218,7 @@ class DelimitedParser final : public LineParser {
   Layout layout_;
   Notify notify_;  ///< Empty once it has told of a skipped row.
   FieldSplitter splitter_;
+  std::vector<char> padded_;
   std::vector<std::unique_ptr<DelimitedParser>> helpers_;
   Index first_line_ = 0;  ///< Of the current row.
 };

@@ -37,6 +37,7 @@ struct Reading {
   char separator;
   std::vector<Record> records;  ///< Without blank ones.
   std::vector<Record> body;     ///< Those of the commonest width in the later half, where no title is.
+  int merit = 0;
 
   Reading(std::span<const std::string> head, char candidate) : separator(candidate) {
     FieldSplitter splitter(separator, /*strict=*/false);
@@ -67,6 +68,7 @@ struct Reading {
         records[0].width() == commonest - 1) {
       records[0].fields.insert(records[0].fields.begin(), "");
     }
+    merit = judge();
   }
 
   [[nodiscard]] Index width() const { return body.empty() ? 0 : body[0].width(); }
@@ -77,15 +79,15 @@ struct Reading {
   }
 
   /// The right separator makes columns, then numbers, and at best nothing else.
-  [[nodiscard]] int merit() const {
+  [[nodiscard]] int judge() const {
     if (width() < 2) return separator == ',' ? 1 : 0;
-    if (!mostly([](const Record& record) { return record.numbers() > 0; })) return 2;
+    if (!mostly([](const Record& record) { return std::ranges::any_of(record.fields, is_number); })) return 2;
     return mostly([](const Record& record) { return record.words() == 0; }) ? kBestMerit : 3;
   }
 
   /// Cutting at decimal commas makes some numbers too, but more words.
   [[nodiscard]] bool beats(const Reading& other) const {
-    if (merit() != other.merit() || width() < 2) return merit() > other.merit();
+    if (merit != other.merit || width() < 2) return merit > other.merit;
     return body.back().numbers() > other.body.back().numbers() &&
            body.back().words() < other.body.back().words();
   }
@@ -95,15 +97,15 @@ Reading best_reading(std::span<const std::string> head, const ReadOptions& optio
   const auto occurs = [&](char c) {
     return std::ranges::any_of(head, [&](const std::string& line) { return line.contains(c); });
   };
-  Reading best(head, kSeparators[0]);
-  for (const char separator : std::span(kSeparators).subspan(1)) {
-    if (best.merit() == Reading::kBestMerit) break;
+  std::optional<Reading> best;
+  for (const char separator : kSeparators) {
+    if (best && best->merit == Reading::kBestMerit) break;
     const bool is_possible = separator == ',' ? options.decimal != Decimal::comma || occurs('"')
                                               : separator == ' ' || occurs(separator);
     if (!is_possible) continue;
-    if (Reading other(head, separator); other.beats(best)) best = std::move(other);
+    if (Reading other(head, separator); !best || other.beats(*best)) best = std::move(other);
   }
-  return best;
+  return best && best->merit > 0 ? std::move(*best) : Reading(head, kSeparators[0]);
 }
 
 /// Above the first row that has numbers where the body has them.
