@@ -43,8 +43,9 @@ greedy_layer(io
   USES greedy_headers
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 greedy_layer(api
-  SOURCES backends.cpp checks.cpp context.cpp fit.cpp frequent_directions.cpp huber.cpp model.cpp names.cpp
-          online.cpp online_settings.cpp operations.cpp settings.cpp sparse.cpp
+  SOURCES backends.cpp checks.cpp context.cpp fit.cpp fit_checks.cpp frequent_directions.cpp huber.cpp
+          huber_rounds.cpp model.cpp model_checks.cpp names.cpp online.cpp online_settings.cpp operations.cpp
+          settings.cpp sparse.cpp
   USES greedy_forward greedy_online greedy_pursuit greedy_sparse
   PRIVATE greedy_cpu greedy_reference fmt::fmt ${CMAKE_DL_LIBS})
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GREEDY_VERSION="${PROJECT_VERSION}")

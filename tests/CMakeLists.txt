@@ -1,3 +1,5 @@
+set(CMAKE_UNITY_BUILD ON) # For the linter too, which would otherwise read Eigen and GoogleTest for each file.
+
 # greedy_test(<name> <command>... [LABELS <label>...] [ENVIRONMENT <variable=value>...])
 function(greedy_test name)
   cmake_parse_arguments(PARSE_ARGN test "" "" "LABELS;ENVIRONMENT")

@@ -26,6 +26,7 @@ class Arena:
 
     def __post_init__(self) -> None:
         self.library = Library(self.build)
+        self.results.clocks["C++"] = self.library.seconds
         self._flops = {dtype: self._gemm_rate(dtype) for dtype in ("float32", "float64")}
         matrix, vector = np.ones((2**14, 2**13)), np.ones(2**13)
         self._bandwidth = matrix.nbytes / measure(lambda: matrix @ vector)[0]

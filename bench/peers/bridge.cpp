@@ -1,6 +1,7 @@
 // The public API as C functions, so that the comparison scripts can call it beside its peers, in one process
 // and on the same arrays. Each returns null, or the message of what went wrong.
 #include <algorithm>
+#include <chrono>
 #include <greedy/greedy.hpp>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -15,8 +16,11 @@ using greedy::Index;
 using greedy::MutableView;
 using greedy::View;
 
+std::chrono::duration<double> time_in_calls{};
+
 template <class Body>
 const char* guarded(int on_gpu, Body body) try {
+  const auto start = std::chrono::steady_clock::now();
   if (on_gpu != 0) {
     static greedy::Context& gpu =
         *new greedy::Context({.device = greedy::Device::cuda});  // Outlives the driver.
@@ -25,6 +29,7 @@ const char* guarded(int on_gpu, Body body) try {
     static greedy::Context cpu({.device = greedy::Device::cpu});
     body(cpu);
   }
+  time_in_calls += std::chrono::steady_clock::now() - start;
   return nullptr;
 } catch (const std::exception& error) {
   static std::string message;
@@ -74,7 +79,6 @@ class Named {
     read("atoms_per_step", options.atoms_per_step);
     read("max_iterations", options.max_iterations);
     read("max_centers", options.max_centers);
-    read("candidates", options.candidates);
     read("fit_intercept", options.fit_intercept);
     read("clip", options.clip);
     read("storage", options.storage);
@@ -123,6 +127,8 @@ const greedy::Model& fitted() {
 }  // namespace
 
 extern "C" {
+
+GREEDY_API double bridge_seconds() { return time_in_calls.count(); }
 
 GREEDY_API const char* bridge_kernel_matrix(int on_gpu, const char* settings, const View* x, const View* z,
                                             const MutableView* out) {

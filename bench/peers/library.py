@@ -51,7 +51,12 @@ def view(array: Any) -> Any:
 class Library:
     def __init__(self, build: Path, on_gpu: bool = False) -> None:
         self._bridge = ctypes.CDLL(str(build.resolve() / "lib" / "libgreedy_bridge.so"))
+        self._bridge.bridge_seconds.restype = ctypes.c_double
         self._on_gpu = on_gpu
+
+    def seconds(self) -> float:
+        """A clock that runs only inside the C++ calls, and so leaves out the time of ctypes."""
+        return float(self._bridge.bridge_seconds())
 
     def _call(self, name: str, *arguments: Any) -> None:
         function = getattr(self._bridge, f"bridge_{name}")

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 Work = Callable[[], Any]
+Clock = Callable[[], float]
 
 QUICK = 0.3
 
 
-def measure(work: Work, budget: float = 0.2) -> tuple[float, Any]:
+def measure(work: Work, budget: float = 0.2, clock: Clock = time.perf_counter) -> tuple[float, Any]:
     """The median seconds of at least three calls and about `budget` seconds, and the last result.
 
     The first call is a warm-up, unless it takes seconds. Then it is the only one.
@@ -22,9 +23,9 @@ def measure(work: Work, budget: float = 0.2) -> tuple[float, Any]:
     times: list[float] = []
     while not times or (times[0] < 1.5 and (len(times) < 4 or sum(times[1:]) < budget)):
         result = None  # Frees the last result outside the timing.
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times[1:] or times), result
 
 
@@ -39,6 +40,8 @@ class Results:
 
     def __init__(self, path: Path, only: str = "") -> None:
         self.section = ""
+        self.clocks: dict[str, Clock] = {}
+        """For the sides that are not timed from Python."""
         self._path = path
         self._only = re.compile(only)
         self._rows: list[dict[str, Any]] = []
@@ -69,13 +72,17 @@ class Results:
         if not self.wants(name):
             return {}
         seconds, outcomes, sides = {}, {}, {**ours, **peers}
-        for side, work in sides.items():
-            total, result = measure(work)
+
+        def turn(side: str) -> tuple[float, Any]:
+            return measure(sides[side], clock=self.clocks.get(side, time.perf_counter))
+
+        for side in sides:
+            total, result = turn(side)
             seconds[side], outcomes[side] = total / calls, outcome(result)
         # Other jobs on the machine only ever slow a side down, so each quick one gets a second turn.
-        for side, work in sides.items():
+        for side in sides:
             if seconds[side] * calls < QUICK:
-                seconds[side] = min(seconds[side], measure(work)[0] / calls)
+                seconds[side] = min(seconds[side], turn(side)[0] / calls)
 
         if tolerance is None:
             figures["errors"] = {side: float(error) for side, error in outcomes.items()}

@@ -27,8 +27,6 @@ void check_kernel(const Kernel& kernel, Index features);
 /// For what stays on the host whatever the device, and so is outside the budget. Throws `MemoryError`.
 void require_host_bytes(double bytes, std::string_view purpose);
 
-void check_schema(const TableSchema& schema, Index features, Index outputs);
-
 /// Refuses NaN, and magnitudes above `limit`. `first_row` is the view's position in what the caller passed.
 void check_values(Backend& backend, View view, std::string_view name, double limit, Index first_row = 0);
 

@@ -1,61 +1,20 @@
 #include "greedy/fit.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <utility>
 
 #include "api/backends.hpp"
 #include "api/checks.hpp"
+#include "api/fit_checks.hpp"
 #include "api/huber.hpp"
 #include "api/settings.hpp"
 #include "backend/transfer.hpp"
 #include "forward/learn.hpp"
-#include "greedy/error.hpp"
 #include "pursuit/learn.hpp"
 #include "pursuit/memory_plan.hpp"
 
 namespace greedy {
 namespace {
-
-void check_not_empty(View view, const std::string& name, const char* columns = "features") {
-  if (view.rows == 0) throw DataError(name + " has no rows");
-  if (view.columns == 0) throw DataError(name + " has no " + columns);
-}
-
-ProblemShape check_shapes(View x, View y, const Auto& options) {
-  check_shape(x, "x", kAnySize, kAnySize);
-  check_not_empty(x, "x");
-  check_shape(y, "y", x.rows, kAnySize);
-  check_not_empty(y, "y", "columns");
-  if (options.weights) {
-    check_shape(*options.weights, "weights", x.rows, 1);
-    require_host_bytes(16.0 * static_cast<double>(x.rows), "weighting this many rows");
-  }
-  ProblemShape shape{x.rows, x.columns, y.columns, std::nullopt, 0};
-  if (options.centers) {
-    check_shape(*options.centers, "centers", kAnySize, x.columns);
-    check_not_empty(*options.centers, "centers");
-    shape.given_centers = options.centers->rows;
-  }
-  if (options.validation) {
-    check_shape(options.validation->x, "validation x", kAnySize, x.columns);
-    check_not_empty(options.validation->x, "validation x");
-    check_shape(options.validation->y, "validation y", options.validation->x.rows, y.columns);
-    shape.validation_rows = options.validation->x.rows;
-  }
-  return shape;
-}
-
-void check_rows(Backend& backend, View x, View y, const Auto& options) {
-  const ValidationSet validation = options.validation.value_or(ValidationSet{});
-  for (const auto& [view, name] : {std::pair{x, "x"},
-                                   {y, "y"},
-                                   {options.weights.value_or(View{}), "weights"},
-                                   {validation.x, "validation x"},
-                                   {validation.y, "validation y"}}) {
-    check_values(backend, view, name, DBL_MAX);
-  }
-}
 
 double fit_operations(const ProblemShape& shape, const Settings& settings) {
   if (settings.is_forward()) {
@@ -102,54 +61,10 @@ FitResult run(Context& context, View x, View y, Settings& settings, Monitor& mon
   return result;
 }
 
-using FitOnce = std::function<FitResult(View y, Settings settings)>;
-
-/// The Huber loss, as rounds of `fit_once`. The paper's methods take it as it is, and need the rounds only
-/// for its threshold. Forward selection fits tamed targets, at first with few centers.
-FitResult fit_in_rounds(Context& context, View x, View y, const Settings& settings, const Monitor& monitor,
-                        const FitOnce& fit_once) {
-  constexpr Index kEarlyCenters = 120;
-  constexpr int kMostEarlyRounds = 9;
-  const Auto& options = settings.options;
-  check_shapes(x, y, options);
-  const ValidationSet validation = options.validation.value_or(ValidationSet{});
-  require_host_bytes(
-      40.0 * static_cast<double>(x.rows + validation.x.rows) * static_cast<double>(y.columns + 1),
-      "the Huber loss");
-  Backend& backend =
-      context.backends()
-          .place({0, any_on_device({x, y, options.weights.value_or(View{}), validation.x, validation.y})})
-          .backend;
-  check_rows(backend, x, y, options);
-  const Rows checks_weights(backend, {x, y, options.weights}, options.fit_intercept);
-
-  // RPSGA(co) sees no difference between far targets, but the intercept and the stopping rules would.
-  HuberRounds rounds(context, x, y, options, /*slack=*/settings.is_forward() ? 1 : 16);
-  const int least_early_rounds = settings.is_forward() ? 3 : 1;
-  for (int done = 0;; ++done) {
-    const bool is_last = done >= least_early_rounds && (rounds.settled() || done == kMostEarlyRounds);
-    Settings round = settings;
-    round.huber_thresholds = rounds.thresholds();
-    if (!is_last) round.options.weights = rounds.early_weights();
-    round.options.validation = rounds.tamed_validation();
-    if (settings.is_forward()) {
-      round.options.loss = Loss::squared;
-      if (!is_last && round.max_centers) round.max_centers = std::min(*round.max_centers, kEarlyCenters);
-    }
-    FitResult result = fit_once(rounds.tamed_targets(), round);
-    rounds.follow(result.model);
-    if (!is_last && !monitor.cancelled()) continue;
-    rounds.report(result.summary);
-    result.summary.huber_thresholds = round.huber_thresholds;
-    result.summary.fit_seconds = monitor.seconds();
-    return result;
-  }
-}
-
 FitResult fit_with_loss(Context& context, View x, View y, const Settings& settings, const Monitor& monitor,
                         const FitOnce& fit_once) {
   if (settings.options.loss != Loss::huber) return fit_once(y, settings);
-  return fit_in_rounds(context, x, y, settings, monitor, fit_once);
+  return fit_huber(context, x, y, settings, monitor, fit_once);
 }
 
 /// The ridge solution on the kernel and centers of `model`. Of the options it uses `clip_bound`, and

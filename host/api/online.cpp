@@ -5,6 +5,7 @@
 #include "api/backends.hpp"
 #include "api/checks.hpp"
 #include "api/fault_guard.hpp"
+#include "api/model_checks.hpp"
 #include "api/online_settings.hpp"
 #include "online/stream.hpp"
 

@@ -133,6 +133,11 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void multiply(const Product<double>& product) = 0;
   virtual void multiply(const Product<float>& product) = 0;
 
+  /// out = A' v, for any number of columns.
+  void correlate(Matrix<const double> a, Matrix<const double> v, Matrix<double> out) {
+    v.columns() == 1 ? sweep(a, v, out) : multiply(Product<double>{a, v, out, Transpose::yes});
+  }
+
   /// out = alpha A'A + beta out, in the upper triangle and perhaps below. With beta = 0, `out` is not read.
   virtual void gram(Matrix<const double> a, double alpha, double beta, Matrix<double> out) = 0;
 

@@ -11,7 +11,7 @@ namespace greedy {
 /// whole row into one set of the cache. Small matrices stay dense.
 template <class T>
 constexpr Index padded_stride(Index rows, Index columns) {
-  if (columns == 1 || rows < 64) return std::max<Index>(rows, 1);
+  if (columns == 1 || rows < 24) return std::max<Index>(rows, 1);
   constexpr Index kLine = 64 / kSizeOf<T>;
   const Index stride = round_up(rows, kLine);
   return stride % (64 * kLine) == 0 ? stride + kLine : stride;

@@ -21,6 +21,18 @@ Index default_host_budget() {
   return static_cast<Index>(limit / 2);
 }
 
+void map_serially(Index first_row, Index end_row, Index columns, const maps::Copy& copy) {
+  const auto is_plain = [](View view) { return view.scalar == Scalar::float64 && view.row_stride == 1; };
+  if (end_row - first_row < 16 || !is_plain(copy.from) || !is_plain(copy.to)) {
+    return map_serially<maps::Copy>(first_row, end_row, columns, copy);
+  }
+  for (Index j = 0; j < columns; ++j) {
+    std::copy_n(static_cast<const double*>(copy.from.data) + j * copy.from.column_stride + first_row,
+                end_row - first_row,
+                static_cast<double*>(copy.to.data) + j * copy.to.column_stride + first_row);
+  }
+}
+
 HostBackend::~HostBackend() {
   for (const Block& block : spare_) std::free(block.memory);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "backend/backend.hpp"
@@ -42,6 +43,23 @@ template <class Functor>
 void map_serially(Index first_row, Index end_row, Index columns, Functor map) {
   for (Index j = 0; j < columns; ++j) {
     for (Index i = first_row; i < end_row; ++i) map(i, j);
+  }
+}
+
+/// Between columns of doubles, a copy needs neither strides nor conversions.
+void map_serially(Index first_row, Index end_row, Index columns, const maps::Copy& copy);
+
+template <class Functor>
+  requires requires(Functor map) { map.start(); }
+void map_serially(Index first_row, Index end_row, Index /*columns*/, Functor map) {
+  std::array<decltype(map.start()), 256> states;
+  for (Index first = first_row; first < end_row; first += std::ssize(states)) {
+    const Index rows = std::min(std::ssize(states), end_row - first);
+    std::fill_n(states.begin(), rows, map.start());
+    for (Index k = 0; k < map.features; ++k) {
+      for (Index i = 0; i < rows; ++i) states[i] = map.step(states[i], first + i, k);
+    }
+    for (Index i = 0; i < rows; ++i) map.finish(first + i, states[i]);
   }
 }
 

@@ -156,6 +156,15 @@ struct FinishPrediction {
   }
 };
 
+/// For a map that folds each row from `start` by `step`s, and then calls `finish`. A CPU folds many rows at
+/// once, down the columns.
+template <class Functor>
+GREEDY_SHARED void fold_row(const Functor& map, Index i) {
+  auto state = map.start();
+  for (Index k = 0; k < map.features; ++k) state = map.step(state, i, k);
+  map.finish(i, state);
+}
+
 /// A random key that depends only on a row's content, so that sorting by it brings equal rows together.
 struct HashRows {
   Elements<const double> x;
@@ -163,16 +172,15 @@ struct HashRows {
   std::uint64_t seed;
   Elements<double> keys;
 
-  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
-    std::uint64_t state = mix(0, seed);
-    for (Index k = 0; k < features; ++k) {
-      const double value = x(i, k) + 0.0;  // -0 becomes +0
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &value, sizeof bits);
-      state = mix(state, bits);
-    }
-    keys[i] = to_unit_interval(state);
+  [[nodiscard]] GREEDY_SHARED std::uint64_t start() const { return mix(0, seed); }
+  [[nodiscard]] GREEDY_SHARED std::uint64_t step(std::uint64_t state, Index i, Index k) const {
+    const double value = x(i, k) + 0.0;  // -0 becomes +0
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return mix(state, bits);
   }
+  GREEDY_SHARED void finish(Index i, std::uint64_t state) const { keys[i] = to_unit_interval(state); }
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const { fold_row(*this, i); }
 };
 
 struct RandomKeys {
@@ -343,12 +351,13 @@ struct Reach {
   Elements<const double> scale;
   Elements<double> out;
 
-  GREEDY_SHARED void operator()(Index i, Index /*j*/) const {
-    double largest = 0;
-    for (Index k = 0; k < features; ++k)
-      largest = std::fmax(largest, std::fabs((x(i, k) - shift[k]) * scale[k]));
-    out[i] = largest;
+  [[nodiscard]] GREEDY_SHARED static double start() { return 0; }
+  [[nodiscard]] GREEDY_SHARED double step(double largest, Index i, Index k) const {
+    const double reach = std::fabs((x(i, k) - shift[k]) * scale[k]);
+    return reach > largest ? reach : largest;
   }
+  GREEDY_SHARED void finish(Index i, double largest) const { out[i] = largest; }
+  GREEDY_SHARED void operator()(Index i, Index /*j*/) const { fold_row(*this, i); }
 };
 
 /// Turns P phi into (P + (j + 1) drift I) phi, for the j-th row of a block.

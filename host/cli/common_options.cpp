@@ -71,6 +71,8 @@ void read_integers_as_decimal(CLI::App& command) {
 }
 
 void check_output_file(const std::string& output, std::initializer_list<std::optional<std::string>> inputs) {
+  if (output == "-")
+    throw SettingError("a model is saved to a file, not to -; for one of that name, give ./-");
   for (const std::optional<std::string>& input : inputs) {
     if (input && same_file(*input == "-" ? "/dev/stdin" : *input, output)) {
       throw SettingError("the output would overwrite the input " + *input);

@@ -20,6 +20,8 @@ namespace {
 
 /// Roughly what one call of an elementwise functor costs, in the units of `Threads::workers_for`.
 constexpr double kFunctorOperations = 8;
+/// With less, threads would mostly wait for the counter that deals out their work.
+constexpr double kOperationsPerClaim = 8000;
 
 /// The entries that a reduction reads per row.
 template <class Functor>
@@ -68,9 +70,12 @@ class CpuBackend final : public HostBackend {
 
   // Items differ in cost, so each worker takes the next that is free.
   void run_each(Index items, double operations, const BatchRoutine& routine) override {
+    const auto run = static_cast<Index>(std::max(1.0, kOperationsPerClaim / operations));
     std::atomic<Index> next = 0;
     Threads::run(threads_.workers_for(operations * static_cast<double>(items), items), [&](int) {
-      for (Index item = next++; item < items; item = next++) run_routine(routine, item);
+      for (Index first = 0; (first = next.fetch_add(run)) < items;) {
+        for (Index item = first; item < std::min(first + run, items); ++item) run_routine(routine, item);
+      }
     });
   }
 

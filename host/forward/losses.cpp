@@ -148,12 +148,13 @@ PilotLoss ridge_loss(Backend& backend, const Kernel& kernel, const Sample& sampl
                      Matrix<const double> centers, double ridge, Matrix<double> gradient) {
   const ScaledKernel plain = ScaledKernel::as_given(kernel, centers.columns());
   NormalEquations equations(backend, plain, centers, sample.outputs(), /*precise=*/false);
-  equations.add(sample);
+  ChainRule through_rows(backend, plain, sample.x, centers);
+  equations.add(sample, through_rows.pairs());
   Buffer<double> a = equations.solve(ridge);
 
   const Buffer<double> residual(backend, sample.rows(), sample.outputs());
   Buffer<double> values(backend, sample.rows(), sample.outputs());
-  evaluate_product<double>(backend, plain, sample.x, centers, a, values);
+  multiply_by_kernel(backend, through_rows.pairs(), a, values);
   backend.for_each(sample.rows(), sample.outputs(), maps::ScaleAndAdd{-1, values, sample.y, residual});
   weigh_rows(backend, sample.root_weights, residual);
   const double objective = squared_norm(backend, residual) + equations.penalty(a, ridge);
@@ -162,7 +163,6 @@ PilotLoss ridge_loss(Backend& backend, const Kernel& kernel, const Sample& sampl
   // The objective's gradient is -2 (weights r) a' in K, and ridge a a' in Kcc.
   const Matrix<double> center_gradient = gradient.row_range(sample.rows(), centers.rows());
   fill(backend, gradient, 0);
-  ChainRule through_rows(backend, plain, sample.x, centers);
   const Index height = tile_rows(backend, sample.rows(), centers.rows());
   const Buffer<double> tiles(backend, std::max(height, centers.rows()), centers.rows());
   for (Index first = 0; first < sample.rows(); first += height) {

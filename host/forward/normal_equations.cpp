@@ -56,16 +56,19 @@ NormalEquations::NormalEquations(Backend& backend, ScaledKernel kernel, Matrix<c
 }
 
 void NormalEquations::add(const Sample& sample, double sign) {
-  if (sample.rows() == 0) return;
+  if (sample.rows() > 0)
+    add(sample, EmbeddedPairs<double>(*backend_, kernel_, sample.x, centers_).pairs(), sign);
+}
+
+void NormalEquations::add(const Sample& sample, const Pairs<double>& embedded, double sign) {
   Backend& backend = *backend_;
   const Index size = centers_.rows();
-  const EmbeddedPairs<double> embedded(backend, kernel_, sample.x, centers_);
   const Index height = tile_rows(backend, sample.rows(), gram_.rows());
   const Buffer<double> tiles(backend, height, gram_.rows());
   const Buffer<double> transposed(backend, size, precise_ ? height : 0);
   for (Index first = 0; first < sample.rows(); first += height) {
     const Sample part = sample.row_range(first, std::min(height, sample.rows() - first));
-    const Pairs<double> pairs = embedded.pairs().row_range(first, part.rows());
+    const Pairs<double> pairs = embedded.row_range(first, part.rows());
     const Matrix<double> tile = tiles.head(part.rows());
     if (precise_) {
       const Matrix<double> basis = transposed.column_range(0, part.rows());

@@ -20,6 +20,8 @@ class NormalEquations {
 
   /// A sign of -1 takes rows out again.
   void add(const Sample& sample, double sign = 1);
+  /// The same, for a caller that has already paired the rows with the centers.
+  void add(const Sample& sample, const Pairs<double>& embedded, double sign = 1);
   /// The coefficients, as centers x outputs.
   [[nodiscard]] Buffer<double> solve(double ridge);
   /// ridge a' Kcc a + jitter |a|^2 for the last solution of equations that are not precise.

@@ -68,10 +68,10 @@ void multiply_by_kernel(Backend& backend, const Pairs<T>& pairs, Matrix<const do
     return;
   }
   const Buffer<T> weights = import_view<T>(backend, view_of(backend, v));
-  const Buffer<T> room(backend, out.rows(), out.columns());
+  Scratch<T> room(backend);
   fill(backend, out, 0);
   for_each_block(backend, pairs, [&](Index row, Index column, Matrix<T> values) {
-    const Matrix<T> terms = room.head(values.rows());
+    const Matrix<T> terms = room.shape(values.rows(), out.columns());
     backend.multiply(Product<T>{values, weights.row_range(column, values.columns()), terms});
     backend.for_each(terms.rows(), terms.columns(),
                      maps::Accumulate<T>{terms, out.row_range(row, terms.rows())});

@@ -18,6 +18,7 @@ class Covariance {
   /// out = (P - Z Z') x, for at most a block of columns. It also makes room for as many in Z.
   void multiply(Matrix<const double> x, Matrix<double> out) {
     if (count_ + x.columns() > waiting_.columns()) settle();
+    // P' = P, and a sweep is the quickest way to take one column.
     x.columns() == 1 ? backend_.sweep(settled_, x, out)
                      : backend_.multiply(Product<double>{settled_, x, out});
     if (count_ == 0) return;

@@ -40,8 +40,7 @@ class FokrLearner final : public TwoPhaseLearner {
   FokrLearner(Backend& backend, const OnlineSettings& settings)
       : TwoPhaseLearner(backend, settings),
         step_(settings.step),
-        padded_(zeros(backend, round_up(settings.size(), 8), settings.size())),
-        curvature_(padded_.head(settings.size())),
+        curvature_(zeros(backend, settings.size(), settings.size())),
         moments_(zeros(backend, settings.size(), settings.outputs)),
         scratch_(backend, settings.size()) {}
 
@@ -63,8 +62,7 @@ class FokrLearner final : public TwoPhaseLearner {
   }
 
   double step_;
-  Buffer<double> padded_;  ///< So that no vector of a column straddles a cache line.
-  Matrix<double> curvature_;
+  Buffer<double> curvature_;
   Buffer<double> moments_;
   Buffer<double> scratch_;
 };

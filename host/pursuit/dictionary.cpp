@@ -6,11 +6,6 @@
 
 namespace greedy {
 
-void correlate_stored(Backend& backend, Matrix<const double> a, Matrix<const double> v, Matrix<double> out) {
-  if (v.columns() == 1) return backend.sweep(a, v, out);
-  backend.multiply(Product<double>{a, v, out, Transpose::yes});
-}
-
 Matrix<const double> RowWeights::times(Matrix<const double> v) {
   if (roots_.rows() == 0) return v;
   const Matrix<double> product = room_.shape(v.rows(), v.columns());
@@ -42,7 +37,7 @@ void MatrixDictionary::columns(Atoms atoms, Matrix<double> out) {
 void MatrixDictionary::squared_norms(Vector<double> out) { backend_.squared_column_norms(matrix_, out); }
 
 void MatrixDictionary::correlate(Matrix<const double> v, Matrix<double> out) {
-  correlate_stored(backend_, matrix_, v, out);
+  backend_.correlate(matrix_, v, out);
 }
 
 KernelDictionary::KernelDictionary(Backend& backend, const Pairs<double>& pairs,

@@ -31,9 +31,6 @@ class Dictionary {
   Index size_;
 };
 
-/// out = A' v
-void correlate_stored(Backend& backend, Matrix<const double> a, Matrix<const double> v, Matrix<double> out);
-
 /// Sample weights, as the roots by which the rows of a dictionary and of its target are multiplied.
 class RowWeights {
  public:

@@ -18,6 +18,7 @@ constexpr double kModestBytes = 1 << 30;
 constexpr double kLeastGainOfLargeMatrix = 4;
 
 double matrix_bytes(const ProblemShape& shape, Storage storage) {
+  if (storage == Storage::recomputed) return 0;
   if (storage == Storage::stored_half) return KernelTriangle::bytes(shape.rows);
   return storage == Storage::stored_single ? buffer_bytes<float>(shape.rows, shape.atoms())
                                            : buffer_bytes<double>(shape.rows, shape.atoms());
@@ -133,7 +134,7 @@ Storage choose_storage(const Backend& backend, const ProblemShape& shape, const 
     return Storage::stored_double;
 
   const auto cost = [&](Storage storage) {
-    const double needed = storage == Storage::recomputed ? 0 : matrix_bytes(shape, storage);
+    const double needed = matrix_bytes(shape, storage);
     if (needed > room) return HUGE_VAL;
     return step_cost(traits, shape, settings, storage, can_screen) *
            (needed > kModestBytes ? kLeastGainOfLargeMatrix : 1);

@@ -32,7 +32,7 @@ void Subspace::append(Atoms atoms, Matrix<const double> target) {
   const Matrix<double> moments = moments_.row_range(first, count);
   dictionary_.columns(atoms, block);
   backend_.multiply(Product<double>{columns_.column_range(0, size()), block, panel, Transpose::yes});
-  correlate_stored(backend_, block, target, moments);
+  backend_.correlate(block, target, moments);
 
   // Normalizing these small products spares a pass over the tall block.
   backend_.for_each(count, 1, maps::RootOfDiagonal{panel.row_range(first, count), norms});
@@ -47,7 +47,7 @@ void Subspace::solve_truncated() {
 }
 
 void Subspace::solve_truncated_for(Matrix<const double> target) {
-  correlate_stored(backend_, columns_.column_range(0, size()), target, moments_.head(size()));
+  backend_.correlate(columns_.column_range(0, size()), target, moments_.head(size()));
   backend_.for_each(size(), moments_.columns(), maps::DivideRows{norms_, moments_});
   apply_truncated_inverse();
 }

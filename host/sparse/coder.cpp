@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backend/transfer.hpp"
-#include "pursuit/dictionary.hpp"
 
 namespace greedy {
 namespace {
@@ -147,7 +146,7 @@ void Coder::code(const UnitColumns& signals, std::span<SparseCode> codes) {
       room_.span,     room_.support, room_.coefficients,    room_.residual_norms, room_.counters};
   const Matrix<double> residual = room_.residual.column_range(0, count);
   const auto correlate = [&](const Buffer<double>& out) {
-    correlate_stored(backend_, atoms_.values, residual, out.column_range(0, count));
+    backend_.correlate(atoms_.values, residual, out.column_range(0, count));
   };
   copy(backend_, signals.values, residual);
   if (gram_.rows() > 0) correlate(room_.signal_products);

@@ -10,7 +10,7 @@
 #include "table/fields.hpp"
 #include "table/layout.hpp"
 #include "table/lines.hpp"
-#include "table/short_number.hpp"
+#include "table/plain_number.hpp"
 
 namespace greedy {
 namespace {
@@ -120,7 +120,7 @@ class DelimitedParser final : public LineParser {
     for (double* cell = &table_.values[values_before];; ++cell, line.remove_prefix(1)) {
       std::string_view rest = line;
       const auto fills_cell = [&] { return !std::isnan(*cell) && (rest.empty() || rest[0] == separator); };
-      *cell = take_short_number(rest, decimal == Decimal::point ? '.' : ',');
+      *cell = take_plain_number(rest, decimal == Decimal::point ? '.' : ',');
       if (!fills_cell()) *cell = take_number(rest = line, decimal);
       if (fills_cell()) {
         has_number = true;

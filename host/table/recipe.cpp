@@ -21,6 +21,7 @@ namespace {
 constexpr Index kMostLevels = 64;
 /// With more, the words are markers in a column of numbers.
 constexpr Index kMostNumbersAmongLevels = 10;
+constexpr Index kFirstWords = 100;
 
 enum class Kind { numbers, levels, too_many_words, empty };
 
@@ -33,8 +34,16 @@ struct Census {
   std::unordered_set<std::string_view> distinct{};  ///< Until they are too many.
 
   void add(std::string_view word) {
-    if (++words <= 100) first_words.push_back(word);
+    if (++words <= kFirstWords) first_words.push_back(word);
     if (std::ssize(distinct) <= kMostLevels) distinct.insert(word);
+  }
+
+  void add_later(const Census& other) {
+    numbers += other.numbers;
+    words += other.words;
+    first_words.append_range(other.first_words);
+    first_words.resize(std::min(words, kFirstWords));
+    distinct.insert_range(other.distinct);
   }
 
   /// Such as 1,200 or $5, or with one unit if there are too many to be levels. As words they would be
@@ -72,19 +81,21 @@ std::unordered_set<double> numbers_in(const Table& table, Index column, Index mo
 }
 
 std::vector<Census> take_census(const Table& table) {
-  std::vector<Census> census(table.columns);
-  for (Census& column : census) column.numbers = table.rows();
-  const auto count_gaps = [&](Index first, Index end) {
-    std::vector<double> gaps(table.columns);  // As doubles, they are counted in vectors.
+  const auto count = [&](Index first, Index end) {
+    std::vector<double> numbers(table.columns);  // As doubles, they are counted in vectors.
     for (Index row = first; row < end; ++row) {
-      for (Index j = 0; j < table.columns; ++j) gaps[j] += std::isnan(table.value(row, j)) ? 1 : 0;
+      for (Index j = 0; j < table.columns; ++j) numbers[j] += std::isnan(table.value(row, j)) ? 0 : 1;
     }
-    return gaps;
+    std::vector<Census> share(table.columns);
+    for (Index j = 0; j < table.columns; ++j) share[j].numbers = static_cast<Index>(numbers[j]);
+    for (const Table::Word& word : table.words_in(first, end - first))
+      share[word.cell % table.columns].add(word.text);
+    return share;
   };
-  for (const std::vector<double>& gaps : in_shares(table.rows(), table.values.size(), count_gaps)) {
-    for (Index j = 0; j < table.columns; ++j) census[j].numbers -= static_cast<Index>(gaps[j]);
+  std::vector<Census> census(table.columns);
+  for (const std::vector<Census>& share : in_shares(table.rows(), table.values.size(), count)) {
+    for (Index j = 0; j < table.columns; ++j) census[j].add_later(share[j]);
   }
-  for (const Table::Word& word : table.words) census[word.cell % table.columns].add(word.text);
   for (Index j = 0; j < table.columns; ++j) {
     if (census[j].words == 0 || census[j].numbers == 0) continue;
     census[j].distinct_numbers = std::ssize(numbers_in(table, j, kMostNumbersAmongLevels + 1));

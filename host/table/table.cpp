@@ -36,6 +36,13 @@ std::string_view Table::word(Index row, Index column) const {
                                                                              : std::string_view();
 }
 
+std::span<const Table::Word> Table::words_in(Index first_row, Index count) const {
+  const auto from = [&](Index row) {
+    return std::ranges::lower_bound(words, row * columns, {}, &Word::cell);
+  };
+  return {from(first_row), from(first_row + count)};
+}
+
 std::string Table::text(Index row, Index column) const {
   return std::isnan(value(row, column)) ? std::string(word(row, column)) : number_text(value(row, column));
 }
@@ -62,10 +69,7 @@ void Table::append(const Table& other, Index first_row, Index count) {
   const Index shift = std::ssize(values) - begin;
   values.resize(end + shift);
   std::copy(other.values.begin() + begin, other.values.begin() + end, values.begin() + begin + shift);
-  for (auto each = std::ranges::lower_bound(other.words, begin, {}, &Word::cell);
-       each != other.words.end() && each->cell < end; ++each) {
-    set_word(each->cell + shift, each->text);
-  }
+  for (const Word& each : other.words_in(first_row, count)) set_word(each.cell + shift, each.text);
   // Last, since the lines say how many rows are whole.
   lines.insert(lines.end(), other.lines.begin() + first_row, other.lines.begin() + first_row + count);
 }

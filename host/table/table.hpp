@@ -38,6 +38,7 @@ struct Table {
   [[nodiscard]] double value(Index row, Index column) const { return values[row * columns + column]; }
   /// Empty unless the cell holds a word.
   [[nodiscard]] std::string_view word(Index row, Index column) const;
+  [[nodiscard]] std::span<const Word> words_in(Index first_row, Index count) const;
   /// The word, or the number in its shortest form. Empty if the cell is missing.
   [[nodiscard]] std::string text(Index row, Index column) const;
 

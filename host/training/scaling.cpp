@@ -34,19 +34,33 @@ double order_statistic(std::vector<double>& values, Index rank) {
   return values[rank];
 }
 
-/// The 1% and 99% quantiles. Sentinel values can be more frequent than that, so the range also ends at a few
-/// times that of the middle 80%.
-std::pair<double, double> usual_range(std::vector<double>& values) {
+struct UsualRange {
+  double lower;
+  double median;
+  double upper;
+};
+
+/// From the 1% to the 99% quantile. Sentinel values can be more frequent than that, so the range also ends at
+/// a few times that of the middle 80%.
+UsualRange usual_range(std::vector<double>& values) {
   constexpr double kFence = 5;
   const Index count = std::ssize(values);
+  const double median = order_statistic(values, count / 2);
+  // Each pair of quantiles lies beyond the last, so only those ends are searched.
+  auto below = values.begin() + count / 2;
+  auto above = below;
   const auto without_ends = [&](Index parts) {
     const Index rank = std::min(ceil_div(count, parts), (count - 1) / 2);
-    return std::pair{order_statistic(values, rank), order_statistic(values, count - 1 - rank)};
+    std::nth_element(values.begin(), values.begin() + rank, below);
+    std::nth_element(above, values.end() - 1 - rank, values.end());
+    below = values.begin() + rank;
+    above = values.end() - 1 - rank;
+    return std::pair{*below, *above};
   };
-  const auto [lower, upper] = without_ends(100);
   const auto [low, high] = without_ends(10);
+  const auto [lower, upper] = without_ends(100);
   const double reach = high > low ? kFence * (high - low) : HUGE_VAL;
-  return {std::max(lower, low - reach), std::min(upper, high + reach)};
+  return {std::max(lower, low - reach), median, std::min(upper, high + reach)};
 }
 
 double median_squared_distance(const std::vector<double>& sample, const std::vector<double>& scale) {
@@ -85,8 +99,7 @@ ScaledKernel scale_features(Backend& backend, Matrix<const double> x, const Kern
   std::vector<double> values(count);
   for (Index k = 0; k < features; ++k) {
     for (Index i = 0; i < count; ++i) values[i] = sample[i * features + k];
-    const double median = order_statistic(values, count / 2);
-    const auto [lower, upper] = usual_range(values);
+    const auto [lower, median, upper] = usual_range(values);
     Spread spread =
         measure(backend, x.rows(), {.values = x.column(k), .shift = median, .lower = lower, .upper = upper});
     if (spread.deviation == 0 && rare == RareFeatures::scaled) {

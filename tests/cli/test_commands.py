@@ -120,6 +120,11 @@ def test_a_failed_fit_names_its_cause_and_keeps_the_earlier_model(greedy, table,
     assert Path("model").read_text() == "earlier"
 
 
+def test_a_model_is_not_saved_to_a_dash(greedy, table):
+    assert "give ./-" in greedy.error("fit", "data.csv", "-o", "-", code=2)
+    assert not Path("-").exists()
+
+
 def test_an_input_is_never_overwritten(greedy, table):
     assert "overwrite the input" in greedy.error("fit", "data.npy", "-o", "./data.npy", code=2)
     with Path("data.npy").open() as data:

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from safetensors.numpy import load_file
 from sklearn.datasets import dump_svmlight_file
 
 QUICK = ("--gamma", 2, "--max-iterations", 3)
@@ -88,6 +89,29 @@ def test_decimal_commas_beside_text_do_not_separate(greedy, table, separator):
     frame.replace(-999.5, np.nan).to_csv("clean.csv", header=False, index=False)
     report = greedy.json("fit", "commas.txt", "--missing", "-999,5", *QUICK)
     assert report["train_rmse"] == fitted(greedy, "clean.csv")
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_numbers_of_every_length_are_correctly_rounded(greedy, separator, mark):
+    generator = np.random.default_rng(0)
+
+    def digits(count):
+        return "".join(map(str, generator.integers(10, size=count)))
+
+    texts = [
+        f"{sign}{digits(whole)}.{digits(places)}{exponent}"
+        for whole in range(22)
+        for places in range(whole == 0, 26)
+        for sign, exponent in [("", ""), ("-", ""), ("", "e-3")]
+    ]
+    texts += [digits(whole) for whole in range(1, 26)] + ["9007199254740993", "9" * 19, "0." + "0" * 17]
+    cells = np.array(texts[len(texts) % 2 :]).reshape(-1, 2)
+    rows = [separator.join([*row, str(i % 7)]).replace(".", mark) for i, row in enumerate(cells)]
+    Path("numbers.csv").write_text("\n".join(rows))
+    # A model keeps the centers that it is given as they are.
+    given = ("--centers", "numbers.csv", "--gamma", 1, "--ridge", 1, "--method", "forward")
+    greedy.json("fit", "numbers.csv", *given, "-o", "model")
+    assert load_file("model")["centers"].tolist() == [[float(text) for text in row] for row in cells]
 
 
 def test_a_skipped_line_that_could_be_a_row_gets_a_notice(greedy, table):

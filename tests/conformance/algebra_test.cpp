@@ -103,6 +103,13 @@ TEST_F(Algebra, Multiply) {
   }
 }
 
+TEST_F(Algebra, MultiplySmallMatricesOfEveryHeight) {
+  for (Index rows = 7; rows <= 41; ++rows) {
+    check_multiply<double>(rows, 1 + rows % 9, 1 + rows % 5, Transpose::no, 0.5);
+    check_multiply<double>(rows, 1 + rows % 9, 110 + rows, Transpose::yes, rows % 2 == 0 ? 0 : 0.5);
+  }
+}
+
 TEST_F(Algebra, MultiplyByATranspose) {
   for (const auto& [columns, depth] : {std::pair{1, 5}, {9, 1}, {66, 7}}) {
     const MatrixXd a = random_matrix(70, depth, 1);

@@ -45,6 +45,7 @@ TEST_F(Top, TiesGoToTheLowestIndex) {
   const VectorXd few_values = (random_matrix(2500, 1, 1) * 2).array().round();  // With zeros of both signs.
   check(few_values, 40);
   check(few_values, 2000);
+  check(few_values, 1100);
   check(VectorXd::Zero(2100), 7);
 }
 
