@@ -75,7 +75,10 @@ struct Reading {
 
   template <class Test>
   [[nodiscard]] bool mostly(Test test) const {
-    return 2 * std::ranges::count_if(body, test) > std::ssize(body);
+    Index lead = 0;
+    for (Index left = std::ssize(body); left > 0 && std::abs(lead) <= left;)
+      lead += test(body[--left]) ? 1 : -1;
+    return lead > 0;
   }
 
   /// The right separator makes columns, then numbers, and at best nothing else.

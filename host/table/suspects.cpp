@@ -24,11 +24,14 @@ double least_far_value(Index count, Value value_at) {
   const double high = at_rank(std::ssize(sample) - 1 - std::ssize(sample) / 5);
 
   // Only the greatest value that cannot be far, and those above it, need sorting.
-  std::vector<double> top{high};
+  std::vector<double> top;
+  double highest_near = high;
   for (Index i = 0; i < count; ++i) {
     const double value = value_at(i);
-    value - high > kGap*(high - low) ? top.push_back(value) : void(top[0] = std::max(top[0], value));
+    if (value <= highest_near) continue;
+    value - high > kGap*(high - low) ? top.push_back(value) : void(highest_near = value);
   }
+  top.push_back(highest_near);
   std::ranges::sort(top);
   const auto last_near = std::ranges::adjacent_find(
       top, [&](double near, double far) { return near > low && far - near > kGap * (near - low); });

@@ -3,6 +3,7 @@
 
 #include "greedy/error.hpp"
 #include "table/lines.hpp"
+#include "table/shares.hpp"
 #include "table/table_parser.hpp"
 
 namespace greedy {
@@ -16,7 +17,11 @@ class TextParser final : public TableParser {
   TextParser(ReadOptions options, Notify notify) : options_(std::move(options)), notify_(std::move(notify)) {}
 
   void feed(std::string_view bytes) override {
-    if (bytes.contains('\0')) throw FileError("it is neither UTF-8 text nor a .npy array");
+    in_shares(std::ssize(bytes), bytes.size() / 4, [&](Index first, Index end) {
+      if (bytes.substr(first, end - first).contains('\0'))
+        throw FileError("it is neither UTF-8 text nor a .npy array");
+      return end;
+    });
     if (after_return_ && bytes.starts_with('\n')) bytes.remove_prefix(1);
     after_return_ = bytes.ends_with('\r');
     take_lines(bytes, /*until_parser=*/true);
