@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <exception>
 
 #include "backend/backend.hpp"
@@ -15,19 +16,22 @@ namespace {
 constexpr Index kPanelBytes = 20 << 10;
 constexpr Index kMostPanelPoints = 512;
 
-/// Packs rows [first, first + count) into groups; see "cpu/simd.hpp".
+/// Packs rows [first, first + count) into groups, with zeros up to `padded`; see "cpu/simd.hpp".
 template <Index kGroup, class T>
-void pack(Matrix<const T> points, Index first, Index count, T* packed) {
-  const Elements from(points);
-  for (Index start = first; start < first + count; start += kGroup) {
-    const Index present = std::min(kGroup, first + count - start);
-    for (Index k = 0; k < points.columns(); ++k, packed += kGroup) {
-      if (present == kGroup) {
-        for (Index i = 0; i < kGroup; ++i) packed[i] = from(start + i, k);
-      } else {
-        std::fill(std::copy_n(&from(start, k), present, packed), packed + kGroup, T{0});
-      }
+void pack(Matrix<const T> points, Index first, Index count, Index padded, T* packed) {
+  const Elements from(points.row_range(first, count));
+  const Index width = points.columns();
+  const Index whole = count / kGroup * kGroup;
+  // A run of groups uses up the cache lines that it reads.
+  for (Index run = 0; run < whole; run += kLaneRun<T>) {
+    for (Index k = 0; k < width; ++k) {
+      for (Index start = run; start < std::min(run + kLaneRun<T>, whole); start += kGroup)
+        std::memcpy(packed + start * width + k * kGroup, &from(start, k), kGroup * sizeof(T));
     }
+  }
+  std::fill(packed + whole * width, packed + padded * width, T{0});
+  for (Index i = whole; i < count; ++i) {
+    for (Index k = 0; k < width; ++k) packed[whole * width + k * kGroup + (i - whole)] = from(i, k);
   }
 }
 
@@ -42,8 +46,8 @@ class KernelEngine::Tiling {
       : engine_(engine),
         pairs_(pairs),
         width_(pairs.x.columns()),
-        panel_points_(std::clamp(kPanelBytes / (width_ * kSizeOf<T>) / kLaneGroup<T> * kLaneGroup<T>,
-                                 kLaneGroup<T>, kMostPanelPoints)),
+        panel_points_(std::clamp(kPanelBytes / (width_ * kSizeOf<T>) / kLaneRun<T> * kLaneRun<T>, kLaneRun<T>,
+                                 kMostPanelPoints)),
         workers_(engine.threads_.workers_for(
             static_cast<double>(pairs.x.rows() * (width_ + 8)) * static_cast<double>(pairs.z.rows()) / 4,
             panels())),
@@ -52,7 +56,9 @@ class KernelEngine::Tiling {
     const Index count = pairs.z.rows();
     Threads::split(engine.threads_.workers_for(static_cast<double>(count * width_), count), count,
                    kBroadcastGroup, [&](int, Index first, Index end) {
-                     pack<kBroadcastGroup>(pairs.z, first, end - first, broadcast_ + first * width_);
+                     pack<kBroadcastGroup>(pairs.z, first, end - first,
+                                           round_up(end - first, kBroadcastGroup),
+                                           broadcast_ + first * width_);
                    });
   }
 
@@ -114,7 +120,7 @@ class KernelEngine::Tiling {
     const Index first = panel * panel_points_;
     const Index count = std::min(panel_points_, pairs_.x.rows() - first);
     T* lanes = panels_ + worker * panel_points_ * width_;
-    pack<kLaneGroup<T>>(pairs_.x, first, count, lanes);
+    pack<kLaneGroup<T>>(pairs_.x, first, count, round_up(count, kLaneRun<T>), lanes);
     body(worker, first, Tile<T>{pairs_.form, pairs_.features(), lanes, count, broadcast_, pairs_.z.rows()});
   }
 
@@ -139,7 +145,7 @@ void sum_panel(const Tile<T>& panel, Index first, Index end, Entries entries, co
     Tile<T> tile = panel;
     tile.broadcast += start * (panel.features + 1);
     tile.broadcast_count = std::min(kLongestSingleSum, end - start);
-    std::fill_n(lane_sums.begin(), round_up(panel.lane_count, kLaneGroup<T>), T{0});
+    std::fill_n(lane_sums.begin(), round_up(panel.lane_count, kLaneRun<T>), T{0});
     sum_tile(tile, {entries, weights + start, lane_sums.data(), lane_weights,
                     broadcast_totals != nullptr ? broadcast_totals + start : nullptr});
     for (Index i = 0; i < panel.lane_count; ++i) lane_totals[i] += lane_sums[i];
@@ -150,7 +156,7 @@ void sum_panel(const Tile<T>& panel, Index first, Index end, Entries entries, co
 
 template <class T>
 const T* KernelEngine::pack_weights(Vector<const double> v) {
-  const Index padded = round_up(v.rows(), kLaneGroup<T>);
+  const Index padded = round_up(v.rows(), kLaneRun<T>);
   T* weights = weights_.reserve<T>(padded);
   const double* from = Elements(v).data;
   T* end = std::transform(from, from + v.rows(), weights, [](double value) { return static_cast<T>(value); });
@@ -160,11 +166,11 @@ const T* KernelEngine::pack_weights(Vector<const double> v) {
 
 template <class Run>
 void KernelEngine::sum_over_workers(int workers, Vector<double> out, Run run) {
-  const Index stride = round_up(out.rows(), kLaneGroup<double>);
+  const Index stride = round_up(out.rows(), kLaneRun<double>);
   const Elements partials(Matrix(partial_sums_.reserve<double>(workers * stride), stride, workers, stride));
   Threads::run(workers, [&](int worker) { std::fill_n(&partials(0, worker), stride, 0.0); });
   run(partials);
-  Threads::split(workers, out.rows(), kLaneGroup<double>, [&](int, Index first, Index end) {
+  Threads::split(workers, out.rows(), kLaneRun<double>, [&](int, Index first, Index end) {
     std::copy(partials.data + first, partials.data + end, Elements(out).data + first);
     for (int worker = 1; worker < workers; ++worker) {
       for (Index i = first; i < end; ++i) Elements{out}[i] += partials(i, worker);
@@ -182,9 +188,9 @@ void KernelEngine::block(const Pairs<T>& pairs, Matrix<T> out) {
     if (mirrors) panel.broadcast_count = end;
     store_tile<T>(panel, out.row_range(first, panel.lane_count));
     const Elements entries(out);
-    for (Index j = 0; mirrors && j < first; j += kLaneGroup<T>) {
+    for (Index j = 0; mirrors && j < first; j += kLaneRun<T>) {
       for (Index i = first; i < end; ++i) {
-        for (Index k = j; k < j + kLaneGroup<T>; ++k) entries(k, i) = entries(i, k);
+        for (Index k = j; k < j + kLaneRun<T>; ++k) entries(k, i) = entries(i, k);
       }
     }
   });
@@ -226,7 +232,7 @@ void KernelEngine::sweep_both_ways(const TwoWaySweep& sweep) {
   const Index rows = sweep.a.rows();
   const Index columns = sweep.a.columns();
   const int workers = threads_.workers_for(static_cast<double>(rows * columns), ceil_div(columns, 8));
-  const Index stride = round_up(rows, kLaneGroup<float>);
+  const Index stride = round_up(rows, kLaneRun<float>);
   float* singles = lane_panels_.reserve<float>(workers * stride);
   sum_over_workers(workers, sweep.row_sums, [&](Elements<double> partials) {
     Threads::split(workers, columns, 8, [&](int worker, Index start, Index end) {

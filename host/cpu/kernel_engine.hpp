@@ -42,7 +42,7 @@ class KernelEngine {
   template <class Run>
   void sum_over_workers(int workers, Vector<double> out, Run run);
 
-  /// v in precision T, padded with zeros to whole lane groups.
+  /// v in precision T, padded with zeros to whole lane runs.
   template <class T>
   const T* pack_weights(Vector<const double> v);
 

@@ -47,13 +47,15 @@ struct RegisterBlock {
     const T* x = tile.lanes + (lane & ~(kGroup - 1)) * (features + 1) + (lane & (kGroup - 1));
     const T* z = tile.broadcast + broadcast * (features + 1);
     const T* x_bias = x + features * kGroup;
+    const auto load = [&](const T* from, Index i) GREEDY_INLINE_LAMBDA {
+      return Math::load(from + i / kGroup * kGroup * (features + 1) + i % kGroup);
+    };
     const T* z_bias = z + features * kBroadcastGroup;
-    for_each([&](auto& sum, Index i, int j) GREEDY_INLINE_LAMBDA {
-      sum = formula.start(Math::load(x_bias + i), Math::splat(z_bias[j]));
-    });
+    for_each([&](auto& sum, Index i, int j)
+                 GREEDY_INLINE_LAMBDA { sum = formula.start(load(x_bias, i), Math::splat(z_bias[j])); });
     do {
       for_each([&](auto& sum, Index i, int j)
-                   GREEDY_INLINE_LAMBDA { sum = formula.step(sum, Math::load(x + i), Math::splat(z[j])); });
+                   GREEDY_INLINE_LAMBDA { sum = formula.step(sum, load(x, i), Math::splat(z[j])); });
       x += kGroup;
       z += kBroadcastGroup;
     } while (x != x_bias);

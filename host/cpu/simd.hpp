@@ -7,11 +7,15 @@
 
 namespace greedy::cpu {
 
-/// Points are packed in groups, as [group][coordinate, then bias][point], and padded with zeros.
-/// One set lies along the vector lanes; the points of the other are broadcast, a group at a time.
+/// Points are packed in groups, as [group][coordinate, then bias][point]. One set lies along the vector
+/// lanes, with a cache line to a group; the points of the other are broadcast, a group at a time.
 template <class T>
-inline constexpr Index kLaneGroup = 256 / sizeof(T);
+inline constexpr Index kLaneGroup = 64 / sizeof(T);
 inline constexpr Index kBroadcastGroup = 4;
+/// The most lane points that any instruction set takes at once. They are padded with zeros to a multiple of
+/// it.
+template <class T>
+inline constexpr Index kLaneRun = 4 * kLaneGroup<T>;
 
 /// The block of a kernel matrix between two runs of packed points.
 template <class T>
@@ -24,7 +28,7 @@ struct Tile {
   Index broadcast_count;
 };
 
-/// What to add up over a tile. Each array is padded to whole groups, the weights with zeros. A direction
+/// What to add up over a tile. Each array is padded like the points, the weights with zeros. A direction
 /// whose sums are null is skipped.
 template <class T>
 struct TileSums {
