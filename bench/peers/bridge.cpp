@@ -219,6 +219,13 @@ GREEDY_API const char* bridge_predict(int on_gpu, const View* x, const MutableVi
   return guarded(on_gpu, [&](auto& context) { fitted().predict(context, *x, *out); });
 }
 
+GREEDY_API const char* bridge_save_and_load(int /*on_gpu*/, const char* path) {
+  return guarded(0, [&](auto& /*context*/) {
+    save(fitted(), path);
+    last_model = greedy::load(path);
+  });
+}
+
 /// `x` is row-major.
 GREEDY_API const char* bridge_predict_one_by_one(int /*on_gpu*/, const double* x, Index rows, double* out) {
   return guarded(0, [&](auto& /*context*/) {

@@ -17,7 +17,8 @@ from report import write_report
 
 SECTIONS = {
     "Kernel operations": "race_operations",
-    "The paper's methods, and fitted models": "race_fits",
+    "The paper's methods": "race_fits",
+    "Fitted models": "race_models",
     "Streams": "race_streams",
     "Sparse coding": "race_sparse",
     "Tables": "race_tables",

@@ -90,6 +90,9 @@ class Library:
         self._call("predict", view(x), view(out))
         return out
 
+    def save_and_load(self, path: Path) -> None:
+        self._call("save_and_load", bytes(path))
+
     def predict_one_by_one(self, x: Any, out: Any) -> Any:
         """Both are contiguous NumPy arrays of float64, here and in the next method."""
         self._call("predict_one_by_one", x.ctypes, ctypes.c_int64(len(x)), out.ctypes)

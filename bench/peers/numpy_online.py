@@ -90,17 +90,17 @@ def sketched_ftl(features: Array, y: Array, start: int, w: Array, size: int) -> 
 
 
 def ftl(features: Array, y: Array, start: int, w: Array, block: int = 32) -> list[float]:
-    """Recursive least squares, in blocks."""
+    """Recursive least squares, in blocks. It takes any number of outputs."""
     covariance = np.linalg.inv(features[:start].T @ features[:start] + 0.1 * np.eye(len(w)))
-    w, predictions = covariance @ (y[:start] @ features[:start]), []
+    w, predictions = covariance @ (features[:start].T @ y[:start]), []
     for first in range(start, len(y), block):
         rows = features[first : first + block]
         gains, before = rows @ covariance, rows @ w
         factor = np.linalg.cholesky(gains @ rows.T + np.eye(len(rows)))
         solved = np.linalg.solve(factor, np.column_stack([y[first : first + block] - before, gains]))
-        errors, whitened = solved[:, 0], solved[:, 1:]
+        errors, whitened = solved[:, : -len(w)].reshape(before.shape), solved[:, -len(w) :]
         predictions += list(before + np.tril(factor, -1) @ errors)
-        w, covariance = w + errors @ whitened, covariance - whitened.T @ whitened
+        w, covariance = w + whitened.T @ errors, covariance - whitened.T @ whitened
     return predictions
 
 
@@ -108,11 +108,13 @@ def run(
     learner: Callable[..., list[float]], x: Array, y: Array, budget: int, gamma: float, **options: Any
 ) -> Array:
     """The predictions after the first `budget` rows, which become the landmarks."""
-    kernel, coefficients = gaussian(x, x[:budget], gamma), np.zeros(budget)
+    kernel, coefficients = gaussian(x, x[:budget], gamma), np.zeros_like(y[:budget])
     for t in range(budget):
         coefficients[t] = 0.5 * (y[t] - kernel[t] @ coefficients)
     eigenvalues, eigenvectors = np.linalg.eigh(kernel[:budget])
     roots = np.sqrt(eigenvalues)
     return np.array(
-        learner(kernel @ (eigenvectors / roots), y, budget, coefficients @ eigenvectors * roots, **options)
+        learner(
+            kernel @ (eigenvectors / roots), y, budget, (eigenvectors * roots).T @ coefficients, **options
+        )
     )

@@ -77,22 +77,26 @@ def race_coherence(arena: Arena, rows: int, atoms: int) -> None:
 
 
 def race_minimize(arena: Arena, rows: int, atoms: int, steps: int) -> None:
-    """On a squared distance, where RPSGA(co) takes the steps of RPSGA. Its searches have no peer."""
+    """On a squared distance, where RPSGA(co) takes the steps of RPSGA. The peer needs no searches."""
     dictionary, signal = unit_columns(rows, atoms), unit_columns(rows, 1)[:, 0]
 
     def objective(point: Array) -> tuple[float, Array]:
         return float((gap := point - signal) @ gap / 2), gap
+
+    def by_numpy() -> Any:
+        chosen, values = numpy_greedy.learn(dictionary, signal[:, None], steps, 4, orthogonal=False)
+        return np.linalg.norm(dictionary[:, chosen] @ values[:, 0] - signal)
 
     arena.results.race(
         f"sparse_minimize, {rows:,} x {atoms:,}, {steps} steps",
         {
             "Python": lambda: greedy_cuda.sparse_minimize(
                 dictionary, objective, max_iterations=steps, device="cpu"
-            )
+            ).residual_norms[-1]
         },
-        {},
-        tolerance=None,
-        outcome=lambda found: found.residual_norms[-1],
+        {"NumPy": by_numpy},
+        tolerance=1e-9,
+        outcome=np.float64,
     )
 
 

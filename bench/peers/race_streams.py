@@ -1,15 +1,19 @@
 """The online learners and the sketch."""
 
 import ctypes
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import SGDRegressor
 
 import numpy_online
 from arena import Arena, shape_name
 from greedy_cuda import FrequentDirections, OnlineKernelRegressor
+from numpy_greedy import Array
 from problems import generate
+from race import Work
 
 
 def plain_settings(method: str, budget: int, features: int) -> dict[str, Any]:
@@ -17,34 +21,63 @@ def plain_settings(method: str, budget: int, features: int) -> dict[str, Any]:
     return {"method": method, "budget": budget, "gamma": 0.5 / features, "fit_intercept": False, **drift}
 
 
+def interfaces(arena: Arena, x: Array, y: Array, settings: dict[str, Any]) -> dict[str, Work]:
+    table, out = arena.table(x, y), arena.scratch / "out"
+
+    def by_command() -> Path:
+        arena.command("stream", *table, predictions=out, **settings)
+        return out
+
+    return {
+        "C++": lambda: arena.library.stream(x, y, np.empty_like(y), **settings),
+        "Python": lambda: OnlineKernelRegressor(device="cpu", **settings).predict_then_learn(x, y),
+        "command": by_command,
+    }
+
+
+def predictions_of(result: Array | Path) -> Array:
+    return np.loadtxt(result, delimiter=",", skiprows=1) if isinstance(result, Path) else result
+
+
 def race_learner(
-    arena: Arena, method: str, rows: int, features: int, budget: int, size: int = 0
+    arena: Arena, method: str, rows: int, features: int, budget: int, size: int = 0, outputs: int = 1
 ) -> dict[str, float]:
-    """Each side's outcome is its mean loss after the landmarks."""
-    split = generate(rows, features)
-    x, y, out = split.x, split.y, arena.scratch / "out"
+    """Each side's outcome is its predictions after the landmarks."""
+    split = generate(rows, features, outputs)
+    x, y = split.x, split.y
     settings: dict[str, Any] = plain_settings(method, budget, features) | (
         {"sketch_size": size} if size else {}
     )
-    table, options = arena.table(x, y), {"size": size} if size else {}
-
-    def by_command() -> None:
-        arena.command("stream", *table, predictions=out, **settings)
-
+    options = {"size": size} if size else {}
     return arena.results.race(
-        f"{method}, {shape_name(rows, features)}, b = {budget:,}" + (f", c = {size}" if size else ""),
-        {
-            "C++": lambda: arena.library.stream(x, y, np.empty(rows), **settings),
-            "Python": lambda: OnlineKernelRegressor(device="cpu", **settings).predict_then_learn(x, y),
-            "command": by_command,
-        },
+        f"{method}, {shape_name(rows, features, outputs)}, b = {budget:,}"
+        + (f", c = {size}" if size else ""),
+        interfaces(arena, x, y, settings),
         {
             "NumPy": lambda: numpy_online.run(
                 getattr(numpy_online, method.replace("-", "_")), x, y, budget, settings["gamma"], **options
             )
         },
         tolerance=1e-4,
-        outcome=lambda values: (np.loadtxt(out, skiprows=1) if values is None else values)[budget - rows :],
+        outcome=lambda values: predictions_of(values)[budget - rows :],
+    )
+
+
+def race_fourier(arena: Arena, rows: int, features: int, budget: int) -> None:
+    """The sides draw different frequencies, so their outcomes are the RMSE of the later half."""
+    split, settings = generate(rows, features), plain_settings("ftl", budget, features)
+    x, y, half = split.x, split.y, rows // 2
+
+    def by_numpy() -> Array:
+        mapped = RBFSampler(gamma=settings["gamma"], n_components=budget, random_state=0).fit_transform(x)
+        return np.array(numpy_online.ftl(mapped, y, 0, np.zeros(budget)))
+
+    arena.results.race(
+        f"ftl on Fourier features, {shape_name(rows, features)}, b = {budget}",
+        interfaces(arena, x, y, settings | {"feature_map": "fourier"}),
+        {"NumPy": by_numpy},
+        tolerance=None,
+        outcome=lambda values: np.sqrt(np.mean((predictions_of(values) - y)[half:] ** 2)),
     )
 
 
@@ -108,6 +141,8 @@ def race_all(arena: Arena) -> None:
     race_learner(arena, "sketched-ftl", 3000, 8, 100, 16)
     for shape in ((100, 4, 10), (20_000, 1000, 256), (10_000, 20, 1000)):
         race_learner(arena, "ftl", *shape)
+    race_learner(arena, "ftl", 20_000, 8, 100, outputs=50)
+    race_fourier(arena, 20_000, 8, 200)
 
     for budget in (30, 100):
         seconds = race_one_row(arena, plain_settings("ftl", budget, 8), f"b = {budget}", 4000)

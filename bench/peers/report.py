@@ -60,7 +60,15 @@ def timing_cells(row: Row, machine: Row) -> list[str]:
 
     peers = "; ".join(f"{peer} {duration(seconds)}" for peer, seconds in row.get("peers", {}).items())
     share = f"{row['ceiling'] / first:.0%}" if "ceiling" in row else ""
-    return [row["name"], cell("C++", "reader"), cell("Python"), cell("command"), peers, share, remarks(row)]
+    return [
+        row["name"],
+        cell("C++", "C", "reader"),
+        cell("Python"),
+        cell("command"),
+        peers,
+        share,
+        remarks(row),
+    ]
 
 
 def accuracy_cells(name: str, rows: Iterable[Row]) -> list[str]:

@@ -24,11 +24,6 @@ Spread measure(Backend& backend, Index rows, reductions::Moments moments) {
   return spread_of(backend.reduce(rows, moments), static_cast<double>(rows), moments.shift, largest);
 }
 
-std::vector<double> download_sample(Backend& backend, Matrix<const double> x, Index count,
-                                    std::uint64_t seed) {
-  return download_picked(backend, x, stratified_positions(x.rows(), count, seed));
-}
-
 double order_statistic(std::vector<double>& values, Index rank) {
   std::ranges::nth_element(values, values.begin() + rank);
   return values[rank];
@@ -93,12 +88,12 @@ ScaledKernel scale_features(Backend& backend, Matrix<const double> x, const Kern
                             std::uint64_t seed, RareFeatures rare) {
   const Index features = x.columns();
   const Index count = std::min(x.rows(), kQuantileRows);
-  const std::vector<double> sample = download_sample(backend, x, count, seed);
+  const Buffer<double> sample(backend, count, features);
+  import_picked(backend, view_of(backend, x), stratified_positions(x.rows(), count, seed), sample);
 
   ScaledKernel scaled = ScaledKernel::as_given(kernel, features);
-  std::vector<double> values(count);
   for (Index k = 0; k < features; ++k) {
-    for (Index i = 0; i < count; ++i) values[i] = sample[i * features + k];
+    std::vector<double> values = download(backend, sample.column(k));
     const auto [lower, median, upper] = usual_range(values);
     Spread spread =
         measure(backend, x.rows(), {.values = x.column(k), .shift = median, .lower = lower, .upper = upper});
@@ -117,7 +112,8 @@ ScaledKernel scale_features(Backend& backend, Matrix<const double> x, const Kern
 
 ScaledKernel standardize(Backend& backend, Matrix<const double> x, const Kernel& kernel, std::uint64_t seed) {
   ScaledKernel scaled = scale_features(backend, x, kernel, seed);
-  const std::vector<double> sample = download_sample(backend, x, std::min(x.rows(), kDistanceRows), seed);
+  const std::vector<double> sample =
+      download_picked(backend, x, stratified_positions(x.rows(), std::min(x.rows(), kDistanceRows), seed));
   scaled.kernel.gamma = comparable_gamma(scaled.kernel, 1 / median_squared_distance(sample, scaled.scale));
   return scaled;
 }
