@@ -50,14 +50,16 @@ nb::list code_signals(Session& session, const nb::dict& settings, const Input& d
 nb::dict minimize(Session& session, const nb::dict& settings, const Input& dictionary,
                   const nb::callable& objective, const Coefficients& out) {
   const SparseOptions options = read_sparse_options(Settings(settings));
+  const nb::object as_array = nb::module_::import_("numpy").attr("asarray");
   const auto evaluate = [&](std::span<const double> point, std::span<double> gradient) {
     const nb::gil_scoped_acquire acquired;
-    std::pair<double, std::vector<double>> result;
+    std::pair<double, nb::object> result;
+    nb::ndarray<const double, nb::ndim<1>, nb::c_contig> slopes;
     if (!nb::try_cast(objective(to_array(std::vector(std::from_range, point))), result) ||
-        result.second.size() != gradient.size()) {
+        !nb::try_cast(as_array(result.second, "float64"), slopes) || slopes.size() != gradient.size()) {
       throw DataError("the objective must return its value, and a gradient as long as the point");
     }
-    std::ranges::copy(result.second, gradient.begin());
+    std::copy_n(slopes.data(), slopes.size(), gradient.begin());
     return result.first;
   };
   const SparseMinimum minimum = session.run(
