@@ -55,7 +55,7 @@ class Library:
         self._on_gpu = on_gpu
 
     def seconds(self) -> float:
-        """A clock that runs only inside the C++ calls, and so leaves out the time of ctypes."""
+        """A clock that runs only inside the C++ calls, whose caller provides the memory for results."""
         return float(self._bridge.bridge_seconds())
 
     def _call(self, name: str, *arguments: Any) -> None:

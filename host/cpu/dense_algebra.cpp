@@ -83,17 +83,21 @@ constexpr Index kLargestThinDepth = 128;
 /// Takes the product, and returns true, if it is too small to repay BLAS's preparations.
 bool multiply_if_small(const Product<double>& product) {
   constexpr double kLargestVolume = 300'000;
+  // A transposed A is either copied, which a few columns repay, or read once for each column.
+  constexpr Index kLeastColumnsToTurn = 4;
+  constexpr Index kMostColumnsByDots = 8;
   constexpr Index kMostDots = 128;
   const Index rows = product.out.rows();
   const Index columns = product.out.columns();
   if (volume(rows, columns, product.depth()) > kLargestVolume) return false;
   const bool turns_a = product.transpose_a == Transpose::yes;
   if (rows >= kLeastSmallProductRows && product.depth() <= kLargestSmallProductDepth &&
-      (!turns_a || columns >= 4)) {
+      (!turns_a || columns >= kLeastColumnsToTurn)) {
     multiply_small(product);
     return true;
   }
-  if (!turns_a || product.transpose_b == Transpose::yes || rows > kMostDots || columns > 8) return false;
+  if (!turns_a || product.transpose_b == Transpose::yes || rows > kMostDots || columns > kMostColumnsByDots)
+    return false;
   std::array<double, kMostDots> dots;
   for (Index j = 0; j < columns; ++j) {
     dot_columns(product.a, &Elements(product.b)(0, j), dots.data());

@@ -39,17 +39,41 @@ struct Run {
   }
 };
 
+/// Independent vectors, which hide the latency of each other's sums.
+struct Lanes {
+  static constexpr Index kCenters = 4 * Math::kLanes;
+  static_assert(PointModel::kCenterGroup % kCenters == 0);
+
+  Math::Value vectors[4];
+
+  /// vector = update(vector, its first center), for the centers from `first` on.
+  template <class Update>
+  HWY_INLINE void set(Index first, Update update) {
+#pragma GCC unroll 4
+    for (int v = 0; v < 4; ++v) vectors[v] = update(vectors[v], first + v * Math::kLanes);
+  }
+};
+
 template <class KernelFormula>
-HWY_NOINLINE void evaluate_run(const KernelFormula formula, const Run run) {
+HWY_NOINLINE HWY_FLATTEN void evaluate_run(const KernelFormula formula, const Run run) {
+  constexpr Index kMostCoordinates = 16;
   const double factor = is_radial(run.packed.form.family) ? 1 : run.packed.form.rate;
   const auto start = formula.start(Math::splat(run.packed.offset), Math::splat(0));
-  for (Index j = 0; j < run.size; j += Math::kLanes) Math::store(start, run.values + j);
-  for (Index k = 0; k < run.packed.dimensions; ++k) {
-    const auto u = Math::splat(factor * run.packed.coordinate(run.model, run.point, k));
-    const double* centers = run.coordinates(k);
-#pragma GCC unroll 4
-    for (Index j = 0; j < run.size; j += Math::kLanes) {
-      Math::store(formula.step(Math::load(run.values + j), u, Math::load(centers + j)), run.values + j);
+  const Index stride = run.packed.count;
+  for (Index first = 0; first < run.packed.dimensions; first += kMostCoordinates) {
+    const Index count = std::min(kMostCoordinates, run.packed.dimensions - first);
+    double u[kMostCoordinates];
+    for (Index k = 0; k < count; ++k) u[k] = factor * run.packed.coordinate(run.model, run.point, first + k);
+    const double* centers = run.coordinates(first);
+    for (Index j = 0; j < run.size; j += Lanes::kCenters) {
+      Lanes sums{};
+      sums.set(j, [&](auto, Index at) HWY_ATTR { return first == 0 ? start : Math::load(run.values + at); });
+      for (Index k = 0; k < count; ++k) {
+        sums.set(j + k * stride, [&](auto sum, Index at) HWY_ATTR {
+          return formula.step(sum, Math::splat(u[k]), Math::load(centers + at));
+        });
+      }
+      for (int v = 0; v < 4; ++v) Math::store(sums.vectors[v], run.values + j + v * Math::kLanes);
     }
   }
 #pragma GCC unroll 4
@@ -58,25 +82,19 @@ HWY_NOINLINE void evaluate_run(const KernelFormula formula, const Run run) {
   }
 }
 
-double weighted_sum(const Run& run, Index output) {
+/// The sum of weight * value * factor(center).
+template <class Factor>
+HWY_INLINE double weighted_sum(const Run& run, Index output, Factor factor) {
   const double* weights = run.weights(output);
-  auto sum = Math::splat(0);
-  for (Index j = 0; j < run.size; j += Math::kLanes) {
-    sum = Math::multiply_add(Math::load(run.values + j), Math::load(weights + j), sum);
+  Lanes sums{};
+  for (Index j = 0; j < run.size; j += Lanes::kCenters) {
+    sums.set(j, [&](auto sum, Index at) HWY_ATTR {
+      return Math::multiply_add(Math::multiply(Math::load(run.values + at), factor(at)),
+                                Math::load(weights + at), sum);
+    });
   }
-  return Math::sum(sum);
-}
-
-/// The sum of weight * value * (center - origin) in coordinate k.
-double weighted_gap(const Run& run, Index output, Index k, double origin) {
-  const double* weights = run.weights(output);
-  const double* centers = run.coordinates(k);
-  auto sum = Math::splat(0);
-  for (Index j = 0; j < run.size; j += Math::kLanes) {
-    sum = Math::multiply_add(Math::multiply(Math::load(run.values + j), Math::load(weights + j)),
-                             Math::subtract(Math::load(centers + j), Math::splat(origin)), sum);
-  }
-  return Math::sum(sum);
+  const auto& [a, b, c, d] = sums.vectors;
+  return Math::sum(Math::add(Math::add(a, b), Math::add(c, d)));
 }
 
 }  // namespace
@@ -89,7 +107,7 @@ void evaluate_point(const PointModel& packed, const ModelParameters& model, cons
     const Run run{packed, model, point, first, std::min(kRun, packed.count - first), values};
     with_formula<Math>(packed.form, [&](auto formula) { evaluate_run(formula, run); });
     for (Index output = 0; output < outputs; ++output)
-      out[output] += weighted_sum(run, first_output + output);
+      out[output] += weighted_sum(run, first_output + output, [](Index) HWY_ATTR { return Math::splat(1); });
   }
 }
 
@@ -105,8 +123,11 @@ void differentiate_point(const PointModel& packed, const ModelParameters& model,
     with_slope_formula<Math>(packed.form, [&](auto formula) { evaluate_run(formula, run); });
     for (Index k = 0; k < packed.dimensions; ++k) {
       const double origin = radial ? packed.coordinate(model, point, k) : 0;
+      const auto gap = [&](Index j) HWY_ATTR {
+        return Math::subtract(Math::load(run.coordinates(k) + j), Math::splat(origin));
+      };
       for (Index output = 0; output < outputs; ++output) {
-        const double along = (radial ? -2 : 1) * packed.form.rate * weighted_gap(run, output, k, origin);
+        const double along = (radial ? -2 : 1) * packed.form.rate * weighted_sum(run, output, gap);
         double* row = derivative + output * packed.features;
         if (model.metric.empty()) {
           row[k] += along * model.scale[k];

@@ -62,7 +62,7 @@ const std::vector<Ranker::Ranked>& Ranker::rank_above(double threshold, const do
   }
   Threads::split(workers, size, 1, [&](int worker, Index first, Index end) {
     std::vector<Ranked> kept = std::move(shares_[worker]);  // Neighbors in `shares_` share a cache line.
-    // Puts the best first and the last of them last, and drops the rest. A radix sort leaves ties in order.
+    // Keeps the best `count`, with the worst of them at the back. Ties are in the order of their indices.
     const auto prune = [&] {
       if (count >= kLeastForRadix) {
         sort_stably(kept, spares_[worker]);

@@ -47,19 +47,26 @@ nb::list code_signals(Session& session, const nb::dict& settings, const Input& d
   return summaries;
 }
 
+/// From any sequence. An array of doubles is spared a Python object for each.
+bool read_numbers(nb::handle sequence, std::vector<double>& numbers) {
+  nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu> array;
+  if (!nb::try_cast(sequence, array, /*convert=*/false)) return nb::try_cast(sequence, numbers);
+  numbers.assign(array.data(), array.data() + array.size());
+  return true;
+}
+
 nb::dict minimize(Session& session, const nb::dict& settings, const Input& dictionary,
                   const nb::callable& objective, const Coefficients& out) {
   const SparseOptions options = read_sparse_options(Settings(settings));
-  const nb::object as_array = nb::module_::import_("numpy").attr("asarray");
   const auto evaluate = [&](std::span<const double> point, std::span<double> gradient) {
     const nb::gil_scoped_acquire acquired;
     std::pair<double, nb::object> result;
-    nb::ndarray<const double, nb::ndim<1>, nb::c_contig> slopes;
+    std::vector<double> slopes;
     if (!nb::try_cast(objective(to_array(std::vector(std::from_range, point))), result) ||
-        !nb::try_cast(as_array(result.second, "float64"), slopes) || slopes.size() != gradient.size()) {
+        !read_numbers(result.second, slopes) || slopes.size() != gradient.size()) {
       throw DataError("the objective must return its value, and a gradient as long as the point");
     }
-    std::copy_n(slopes.data(), slopes.size(), gradient.begin());
+    std::ranges::copy(slopes, gradient.begin());
     return result.first;
   };
   const SparseMinimum minimum = session.run(

@@ -121,7 +121,10 @@ class DelimitedParser final : public LineParser {
       std::string_view rest = line;
       const auto fills_cell = [&] { return !std::isnan(*cell) && (rest.empty() || rest[0] == separator); };
       *cell = take_plain_number(rest, decimal == Decimal::point ? '.' : ',');
-      if (!fills_cell()) *cell = take_number(rest = line, decimal);
+      if (!fills_cell()) {
+        rest = line;
+        *cell = take_number(rest, decimal);
+      }
       if (fills_cell()) {
         has_number = true;
         line = rest;
@@ -218,7 +221,7 @@ class DelimitedParser final : public LineParser {
   Layout layout_;
   Notify notify_;  ///< Empty once it has told of a skipped row.
   FieldSplitter splitter_;
-  std::vector<char> padded_;
+  std::vector<char> padded_;  ///< The line, and the NUL bytes that `take_plain_number` needs.
   std::vector<std::unique_ptr<DelimitedParser>> helpers_;
   Index first_line_ = 0;  ///< Of the current row.
 };

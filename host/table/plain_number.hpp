@@ -45,7 +45,7 @@ class DigitRun {
 };
 
 /// Removes a number such as -12.345, of up to 19 digits, from the front of `text`; or returns NaN.
-/// `DigitRun::kBytes` zeros must follow the text. An exponent stays, so the caller must check what comes
+/// `DigitRun::kBytes` NUL bytes must follow the text. An exponent stays, so the caller must check what comes
 /// next.
 [[gnu::always_inline]] inline double take_plain_number(std::string_view& text, char mark) {
   static constexpr auto kPowers = [] {
@@ -72,7 +72,7 @@ class DigitRun {
   double size = 0;
   if (whole + places < std::ssize(kPowers)) {  // Both sides are exact, so the quotient is correctly rounded.
     size = static_cast<double>(static_cast<std::int64_t>(digits)) / static_cast<double>(kPowers[places]);
-  } else {
+  } else {  // Eisel and Lemire's rounding, which is the second half of fast_float's parser.
     fast_float::to_float(false, fast_float::compute_float<fast_float::binary_format<double>>(-places, digits),
                          size);
   }

@@ -93,7 +93,9 @@ std::vector<Census> take_census(const Table& table) {
     return share;
   };
   std::vector<Census> census(table.columns);
-  for (const std::vector<Census>& share : in_shares(table.rows(), table.values.size(), count)) {
+  // A share of few rows would take less memory than its census, however wide it is.
+  const Index cells = table.rows() * std::min<Index>(table.columns, 1000);
+  for (const std::vector<Census>& share : in_shares(table.rows(), cells, count)) {
     for (Index j = 0; j < table.columns; ++j) census[j].add_later(share[j]);
   }
   for (Index j = 0; j < table.columns; ++j) {

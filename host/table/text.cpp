@@ -17,11 +17,11 @@ class TextParser final : public TableParser {
   TextParser(ReadOptions options, Notify notify) : options_(std::move(options)), notify_(std::move(notify)) {}
 
   void feed(std::string_view bytes) override {
-    in_shares(std::ssize(bytes), bytes.size() / 4, [&](Index first, Index end) {
-      if (bytes.substr(first, end - first).contains('\0'))
-        throw FileError("it is neither UTF-8 text nor a .npy array");
-      return end;
-    });
+    const auto has_nul = [&](Index first, Index end) {
+      return bytes.substr(first, end - first).contains('\0') ? 1 : 0;
+    };
+    if (std::ranges::contains(in_shares(std::ssize(bytes), bytes.size() / sizeof(double), has_nul), 1))
+      throw FileError("it is neither UTF-8 text nor a .npy array");
     if (after_return_ && bytes.starts_with('\n')) bytes.remove_prefix(1);
     after_return_ = bytes.ends_with('\r');
     take_lines(bytes, /*until_parser=*/true);

@@ -106,7 +106,7 @@ TEST_F(Algebra, Multiply) {
 TEST_F(Algebra, MultiplySmallMatricesOfEveryHeight) {
   for (Index rows = 7; rows <= 41; ++rows) {
     check_multiply<double>(rows, 1 + rows % 9, 1 + rows % 5, Transpose::no, 0.5);
-    check_multiply<double>(rows, 1 + rows % 9, 110 + rows, Transpose::yes, rows % 2 == 0 ? 0 : 0.5);
+    check_multiply<double>(rows, 1 + rows % 9, 168 - rows * 3, Transpose::yes, rows % 2 == 0 ? 0 : 0.5);
   }
 }
 

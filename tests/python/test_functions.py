@@ -58,7 +58,7 @@ def test_a_squared_objective_follows_rpsga_and_its_errors_pass_through(problem):
         dictionary, lambda f: (np.sum((f - y) ** 2), list(2 * (f - y))), max_iterations=3
     )
     np.testing.assert_array_equal(as_list.coefficients, found.coefficients)
-    for bad in (lambda f: 1.0, lambda f: (1.0, f[1:]), lambda f: (1.0, f[:, None]), lambda f: (1.0, None)):
+    for bad in (lambda f: 1.0, lambda f: (1.0, f[1:]), lambda f: (1.0, "abc"), lambda f: (1.0, None)):
         with pytest.raises(greedy_cuda.DataError, match="a gradient as long as the point"):
             greedy_cuda.sparse_minimize(dictionary, bad)
 
