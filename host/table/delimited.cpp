@@ -108,6 +108,7 @@ class DelimitedParser final : public LineParser {
   bool take_simple_line(std::string_view line) {
     const std::size_t values_before = table_.values.size();
     const Decimal decimal = layout_.decimal.value_or(Decimal::point);
+    const char mark = decimal == Decimal::point ? '.' : ',';
     const char separator = layout_.separator;
     if (table_.columns == 0 || (decimal == Decimal::comma && separator == ',')) return false;
     if (!layout_.decimal && line.contains('.')) return false;
@@ -119,13 +120,14 @@ class DelimitedParser final : public LineParser {
     bool has_number = false;
     for (double* cell = &table_.values[values_before];; ++cell, line.remove_prefix(1)) {
       std::string_view rest = line;
-      const auto fills_cell = [&] { return !std::isnan(*cell) && (rest.empty() || rest[0] == separator); };
-      *cell = take_plain_number(rest, decimal == Decimal::point ? '.' : ',');
-      if (!fills_cell()) {
+      double number = take_plain_number(rest, mark);
+      const auto fills_cell = [&] { return !std::isnan(number) && (rest.empty() || rest[0] == separator); };
+      if (!fills_cell()) [[unlikely]] {
         rest = line;
-        *cell = take_number(rest, decimal);
+        number = take_number(rest, decimal);
       }
       if (fills_cell()) {
+        *cell = number;
         has_number = true;
         line = rest;
       } else {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 
 #include "greedy/error.hpp"
@@ -112,10 +113,20 @@ void Encoder::encode(const Table& table, double* out, Index stride) {
       source.levels[encoding->levels[k]] = k;
   }
 
+  // Most often the features are the table's first columns, in place, and only a row with a gap needs work.
+  const bool is_in_place =
+      out == table.values.data() &&
+      std::ranges::equal(columns.features, std::views::iota(Index{0}, features_)) &&
+      std::ranges::all_of(sources, [](const Source& each) { return each.levels.empty(); });
+  const auto is_ready = [&](Index row) {
+    return is_in_place && std::none_of(out + row * stride, out + row * stride + features_,
+                                       [](double value) { return std::isnan(value); });
+  };
   const auto shares = in_shares(table.rows(), table.values.size(), [&](Index first, Index end) {
     std::vector<Source> own = sources;
     std::vector<double> encoded(features_);
     for (Index row = first; row < end; ++row) {
+      if (is_ready(row)) continue;
       for (double* next = encoded.data(); Source& source : own) next = source.encode(table, row, next);
       std::ranges::copy(encoded, out + row * stride);
     }

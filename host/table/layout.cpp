@@ -179,12 +179,16 @@ const Record* find_header(const Reading& reading, Index columns, const ReadOptio
 }
 
 std::optional<Decimal> find_decimal(const Reading& reading, Index body_line, bool is_final) {
+  const bool has_commas = std::ranges::any_of(reading.records, [](const Record& record) {
+    return std::ranges::any_of(record.fields, [](const std::string& field) { return field.contains(','); });
+  });
   std::map<Decimal, Index> certain;
   std::string doubt;
   for (const Record& record : reading.records) {
     for (const std::string& field : record.fields) {
       if (record.is_comment || record.first_line < body_line || !has_decimal_mark(field)) continue;
       if (const std::optional<Decimal> decimal = decimal_of(field, reading.separator)) {
+        if (!has_commas) return decimal;
         ++certain[*decimal];
       } else if (doubt.empty()) {
         doubt = describe_doubt(field, record.first_line, &field - record.fields.data());
