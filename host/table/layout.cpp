@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
+#include <ranges>
 
 #include "greedy/error.hpp"
 #include "table/fields.hpp"
@@ -36,11 +38,14 @@ struct Reading {
 
   char separator;
   std::vector<Record> records;  ///< Without blank ones.
-  std::vector<Record> body;     ///< Those of the commonest width in the later half, where no title is.
+  std::vector<std::reference_wrapper<const Record>>
+      body;         ///< Those of the commonest width in the later half, where no title is.
+  Index width = 0;  ///< Of the body.
   int merit = 0;
 
   Reading(std::span<const std::string> head, char candidate) : separator(candidate) {
     FieldSplitter splitter(separator, /*strict=*/false);
+    records.reserve(head.size());
     Index first_line = 0;
     bool is_comment = false;
     for (Index number = 0; std::string_view line : head) {
@@ -55,23 +60,26 @@ struct Reading {
       records.push_back(
           {{splitter.fields().begin(), splitter.fields().end()}, first_line, number, is_comment});
     }
-    std::ranges::remove_copy_if(records, std::back_inserter(body), &Record::is_comment);
-    body.erase(body.begin(), body.begin() + std::ssize(body) / 2);
+    auto rows = records | std::views::filter(std::not_fn(&Record::is_comment));
+    body.assign_range(rows | std::views::drop(std::ranges::distance(rows) / 2));
     std::map<Index, Index> counts;
-    Index commonest = 0;
     for (const Record& record : body) {
-      if (++counts[record.width()] >= counts[commonest]) commonest = record.width();
+      if (++counts[record.width()] >= counts[width]) width = record.width();
     }
-    std::erase_if(body, [&](const Record& record) { return record.width() != commonest; });
+    std::erase_if(body, [&](const Record& record) { return record.width() != width; });
     // R quotes its header, and leaves out the field above its row names.
-    if (commonest > 2 && head[0].starts_with('"') && records[0].words() == commonest - 1 &&
-        records[0].width() == commonest - 1) {
+    if (width > 2 && head[0].starts_with('"') && records[0].words() == width - 1 &&
+        records[0].width() == width - 1) {
       records[0].fields.insert(records[0].fields.begin(), "");
     }
     merit = judge();
   }
 
-  [[nodiscard]] Index width() const { return body.empty() ? 0 : body[0].width(); }
+  // `body` points into `records`.
+  Reading(Reading&&) = default;
+  Reading& operator=(Reading&&) = default;
+
+  [[nodiscard]] const Record& last() const { return body.back(); }
 
   template <class Test>
   [[nodiscard]] bool mostly(Test test) const {
@@ -83,16 +91,15 @@ struct Reading {
 
   /// The right separator makes columns, then numbers, and at best nothing else.
   [[nodiscard]] int judge() const {
-    if (width() < 2) return separator == ',' ? 1 : 0;
+    if (width < 2) return separator == ',' ? 1 : 0;
     if (!mostly([](const Record& record) { return std::ranges::any_of(record.fields, is_number); })) return 2;
     return mostly([](const Record& record) { return record.words() == 0; }) ? kBestMerit : 3;
   }
 
   /// Cutting at decimal commas makes some numbers too, but more words.
   [[nodiscard]] bool beats(const Reading& other) const {
-    if (merit != other.merit || width() < 2) return merit > other.merit;
-    return body.back().numbers() > other.body.back().numbers() &&
-           body.back().words() < other.body.back().words();
+    if (merit != other.merit || width < 2) return merit > other.merit;
+    return last().numbers() > other.last().numbers() && last().words() < other.last().words();
   }
 };
 
@@ -114,13 +121,13 @@ Reading best_reading(std::span<const std::string> head, const ReadOptions& optio
 /// Above the first row that has numbers where the body has them.
 std::span<const Record> preamble(const Reading& reading) {
   std::vector<Index> numeric;
-  for (Index j = 0; j < reading.width(); ++j) {
+  for (Index j = 0; j < reading.width; ++j) {
     if (reading.mostly([&](const Record& record) { return is_number(record.fields[j]); }))
       numeric.push_back(j);
   }
   const auto is_data = [&](const Record& record) {
     const auto has_number = [&](Index j) { return j < record.width() && is_number(record.fields[j]); };
-    return !record.is_comment && record.width() == reading.width() && !numeric.empty() &&
+    return !record.is_comment && record.width() == reading.width && !numeric.empty() &&
            2 * std::ranges::count_if(numeric, has_number) >= std::ssize(numeric);
   };
   return {reading.records.begin(), std::ranges::find_if(reading.records, is_data)};
@@ -149,7 +156,7 @@ bool numbers_its_columns(const Record& record) {
 /// unasked, since it could be a damaged row of data.
 const Record* find_header(const Reading& reading, Index columns, const ReadOptions& options) {
   const auto fits = [&](const Record& record) {
-    return record.width() >= columns && record.used_width() <= reading.width() &&
+    return record.width() >= columns && record.used_width() <= reading.width &&
            2 * (record.words() + record.numbers()) >= columns;
   };
   const auto is_known = [&](const Record& record) {
@@ -175,7 +182,7 @@ const Record* find_header(const Reading& reading, Index columns, const ReadOptio
     if (best == nullptr || record.words() > best->words() || replaces_title) best = &record;
   }
   // Words that only fill the columns of text belong to a row whose numbers are missing.
-  return best != nullptr && has_numbers && best->words() <= reading.body[0].words() ? nullptr : best;
+  return best != nullptr && has_numbers && best->words() <= reading.body[0].get().words() ? nullptr : best;
 }
 
 std::optional<Decimal> find_decimal(const Reading& reading, Index body_line, bool is_final) {
@@ -225,7 +232,7 @@ std::optional<Layout> find_layout(std::span<const std::string> head, bool is_fin
   const Reading reading = best_reading(head, options);
   Layout layout{.separator = reading.separator};
   for (const Record& record : reading.records) {
-    if (record.is_comment || record.width() != reading.width()) continue;
+    if (record.is_comment || record.width() != reading.width) continue;
     layout.columns = std::max(layout.columns, record.used_width());
   }
   if (!is_final && (layout.columns < 2 || reading.records.back().numbers() != layout.columns))
