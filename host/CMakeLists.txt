@@ -12,6 +12,7 @@ set_target_properties(greedy_cpu PROPERTIES UNITY_BUILD OFF) # Highway includes 
 # Each instruction set is slow to build, and several times slower with a sanitizer's checks.
 if(GREEDY_SANITIZER STREQUAL "thread")
   target_compile_definitions(greedy_cpu PRIVATE HWY_COMPILE_ONLY_STATIC)
+  set_source_files_properties(cpu/simd.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-Og") # Only one thread runs it.
 elseif(GREEDY_SANITIZER)
   target_compile_definitions(greedy_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
   target_compile_options(greedy_cpu PRIVATE -fno-sanitize-address-use-after-scope)
