@@ -1,5 +1,3 @@
-set(CMAKE_UNITY_BUILD ON) # For the linter too, which would otherwise read Eigen and GoogleTest for each file.
-
 # greedy_test(<name> <command>... [LABELS <label>...] [ENVIRONMENT <variable=value>...])
 function(greedy_test name)
   cmake_parse_arguments(PARSE_ARGN test "" "" "LABELS;ENVIRONMENT")
@@ -33,6 +31,8 @@ add_library(conformance OBJECT
   conformance/loss_test.cpp conformance/sketch_test.cpp conformance/sparse_test.cpp conformance/top_test.cpp)
 greedy_expose_headers(conformance PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
 target_link_libraries(conformance PUBLIC test_support greedy_api)
+# For the linter too, which would otherwise read Eigen and GoogleTest for each file.
+set_target_properties(conformance PROPERTIES UNITY_BUILD ON)
 
 if(GREEDY_HAS_CUDA)
   add_subdirectory(emulator)
@@ -95,6 +95,7 @@ add_executable(api_tests
   api/auto_test.cpp api/defaults_test.cpp api/errors_test.cpp api/model_file_test.cpp api/online_test.cpp
   api/paper_test.cpp api/point_test.cpp api/robust_test.cpp api/stopping_test.cpp api/theory_test.cpp)
 target_link_libraries(api_tests PRIVATE test_support greedy_cuda GTest::gmock_main)
+set_target_properties(api_tests PROPERTIES UNITY_BUILD ON)
 greedy_test(api api_tests)
 
 if(NOT GREEDY_SANITIZER)
