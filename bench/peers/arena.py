@@ -81,5 +81,10 @@ class Arena:
         return [self.save("table", x, y), *(f"--target={column}" for column in targets)]
 
 
+def predictions_of(result: Array | Path) -> Array:
+    """The command's are in a file, which is read outside the timing."""
+    return np.loadtxt(result, delimiter=",", skiprows=1) if isinstance(result, Path) else result
+
+
 def shape_name(rows: int, features: int, outputs: int = 1) -> str:
     return f"{rows:,} rows, d = {features:,}" + (f", {outputs} outputs" if outputs > 1 else "")

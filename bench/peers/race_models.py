@@ -3,6 +3,7 @@
 import ctypes
 import os
 import subprocess
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -13,7 +14,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from arena import Arena, shape_name
+from arena import Arena, predictions_of, shape_name
 from greedy_cuda import GreedyKernelRegressor, load
 from numpy_greedy import Array, gaussian
 from problems import generate
@@ -50,9 +51,9 @@ def race_model(arena: Arena, rows: int, features: int, outputs: int, count: int)
     queries, table = arena.save("queries", x), arena.table(x, y)
     blocks = [slice(first, first + 2048) for first in range(0, rows, 2048)]
 
-    def by_command() -> Work:
+    def by_command() -> Path:
         arena.command("predict", path, queries, "-o", out)
-        return lambda: np.loadtxt(out, delimiter=",", skiprows=1)
+        return out
 
     arena.results.race(
         f"predict, {name}",
@@ -63,7 +64,7 @@ def race_model(arena: Arena, rows: int, features: int, outputs: int, count: int)
         },
         {"NumPy": lambda: np.concatenate([gaussian(x[b], centers, gamma) @ coefficients for b in blocks])},
         tolerance=1e-8,
-        outcome=lambda result: result() if callable(result) else result,
+        outcome=predictions_of,
         ceiling=arena.least_seconds(rows * count * (features + 14 + outputs)),
     )
 
@@ -123,6 +124,9 @@ def race_one_row(arena: Arena, count: int = 256, features: int = 8, calls: int =
     def terms(row: Array) -> Any:
         return np.exp(-gamma * np.vecdot(gaps := centers - row, gaps)) * coefficients, gaps
 
+    def by_numpy() -> list[float]:
+        return [terms(row)[0].sum() for row in x]
+
     pipeline = equal_pipeline(model, gamma)
     seconds = arena.results.race(
         f"predict_one, {name}",
@@ -131,7 +135,7 @@ def race_one_row(arena: Arena, count: int = 256, features: int = 8, calls: int =
             "Python": lambda: list(map(model.predict_one, x)),
         },
         {
-            "NumPy": lambda: [terms(row)[0].sum() for row in x],
+            "NumPy": by_numpy,
             "scikit-learn": lambda: [pipeline.predict(row)[0] for row in x[:, None]],
         },
         tolerance=1e-6,
@@ -145,7 +149,7 @@ def race_one_row(arena: Arena, count: int = 256, features: int = 8, calls: int =
     arena.results.race(
         f"exported C header, {name}",
         {"C": compile_header(arena, x)},
-        {"NumPy": lambda: [terms(row)[0].sum() for row in x]},
+        {"NumPy": by_numpy},
         tolerance=1e-8,
         outcome=np.array,
         calls=calls,

@@ -9,7 +9,7 @@ from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import SGDRegressor
 
 import numpy_online
-from arena import Arena, shape_name
+from arena import Arena, predictions_of, shape_name
 from greedy_cuda import FrequentDirections, OnlineKernelRegressor
 from numpy_greedy import Array
 from problems import generate
@@ -33,10 +33,6 @@ def interfaces(arena: Arena, x: Array, y: Array, settings: dict[str, Any]) -> di
         "Python": lambda: OnlineKernelRegressor(device="cpu", **settings).predict_then_learn(x, y),
         "command": by_command,
     }
-
-
-def predictions_of(result: Array | Path) -> Array:
-    return np.loadtxt(result, delimiter=",", skiprows=1) if isinstance(result, Path) else result
 
 
 def race_learner(
